@@ -4,6 +4,7 @@ The text is synthetic and model-written. `feed.toml` describes the data format a
 each file in `storylines/` says what is said, when and where.
 """
 
+import json
 import math
 import random
 import tomllib
@@ -12,6 +13,8 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from importlib.resources import files
 from typing import Any
+
+from producers.lines import Record
 
 _SLICES = 96  # steps in which a phase's time curve is sampled
 _KM_PER_DEGREE = 111.2
@@ -47,6 +50,12 @@ class _Phase:
     emoticons: Sequence[str] = ()
     replies: Sequence[str] = ()
     place: Sequence[float] = ()
+
+
+def records() -> list[Record]:
+    """Give the scenario as the lines of a file."""
+    lines = (json.dumps(post).encode() for post in scenario())
+    return [Record(f"demo:{number}", line) for number, line in enumerate(lines, 1)]
 
 
 def scenario(seed: int = 0) -> list[dict[str, object]]:

@@ -1,0 +1,1 @@
+"""Algorithms over strings and arrays, with no Kafka, SQL, HTTP or settings."""

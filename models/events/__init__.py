@@ -1,0 +1,1 @@
+"""Single-pass clustering of posts into events, and their descriptions."""

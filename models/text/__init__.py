@@ -1,0 +1,1 @@
+"""Weibo text: cleaning, sentences, words and copy fingerprints."""

@@ -1,0 +1,140 @@
+"""The Post contract and its one parser."""
+
+import json
+import re
+import unicodedata
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime, tzinfo
+from hashlib import blake2b
+
+from producers.errors import RejectError
+from producers.regions import region_name
+from producers.times import Precision, parse_time
+
+MAX_RECORD_BYTES = 512 * 1024
+MAX_TEXT_CHARACTERS = 20_000
+MAX_NAME_CHARACTERS = 256
+MAX_URL_CHARACTERS = 2048
+DEFAULT_SOURCE = "weibo"
+
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")  # no database takes NUL or a lone surrogate
+_VISIBLE = re.compile("[^\\s\u200b-\u200f\u2060\ufeff]")
+_COUNT = re.compile(r"(\d{1,12}(?:\.\d+)?)\s?([千万萬亿億kw]?)\+?")
+_UNITS = {"": 1, "千": 1e3, "k": 1e3, "万": 1e4, "萬": 1e4, "w": 1e4, "亿": 1e8, "億": 1e8}
+
+
+@dataclass(frozen=True, slots=True)
+class Post:
+    """One post, as written."""
+
+    id: str
+    source: str
+    text: str
+    created_at: datetime
+    precision: Precision = "second"
+    author: str | None = None
+    url: str | None = None
+    parent_id: str | None = None
+    region: str | None = None
+    lat: float | None = None
+    lon: float | None = None
+    likes: int | None = None
+    reposts: int | None = None
+    comments: int | None = None
+
+
+def decode_record(raw: bytes | None) -> dict[str, object]:
+    """Give the JSON object in a line or a message, or raise RejectError."""
+    if raw is None:
+        raise RejectError("tombstone", "the message has no value")
+    if len(raw) > MAX_RECORD_BYTES:
+        raise RejectError("oversized", f"the record is over {MAX_RECORD_BYTES:,} bytes")
+    try:
+        record = json.loads(raw, strict=False)
+    except UnicodeDecodeError:
+        raise RejectError("bad_json", "the record is not UTF-8; save the file as UTF-8") from None
+    except RecursionError:
+        raise RejectError("bad_json", "the record is nested too deeply") from None
+    except ValueError as error:
+        raise RejectError("bad_json", str(error).replace("line 1 ", "")) from None
+    if not isinstance(record, dict):
+        raise RejectError("bad_json", "the record is not a JSON object; write one post a line")
+    return record
+
+
+def parse_post(record: Mapping[str, object], zone: tzinfo, key: bytes = b"") -> Post:
+    """Check and normalise a record, or raise RejectError.
+
+    An unreadable count, region or coordinate is left empty, since the post is still worth having.
+    `key` keeps a derived id from confirming a guess at the author.
+    """
+    text = _string(record, "text", MAX_TEXT_CHARACTERS)
+    if text is None or not _VISIBLE.search(text):
+        raise RejectError("no_text", "`text` is missing or empty")
+    created_at, precision = parse_time(record.get("created_at"), zone)
+    author, region = _name(record, "author"), record.get("region")
+    post_id = _name(record, "id")
+    if post_id is None:
+        content = json.dumps([text, created_at.timestamp(), author]).encode()
+        post_id = blake2b(content, digest_size=12, key=key).hexdigest()
+    lat, lon = _degrees(record.get("lat"), 90), _degrees(record.get("lon"), 180)
+    if lat is None or lon is None or lat == lon == 0:  # 0, 0 is how crawlers write "nowhere"
+        lat = lon = None
+    return Post(
+        id=post_id,
+        source=(_name(record, "source") or DEFAULT_SOURCE).lower(),
+        text=text,
+        created_at=created_at,
+        precision=precision,
+        author=author,
+        url=_name(record, "url", MAX_URL_CHARACTERS),
+        parent_id=_name(record, "parent_id"),
+        region=region_name(region[:MAX_NAME_CHARACTERS]) if isinstance(region, str) else None,
+        lat=lat,
+        lon=lon,
+        likes=parse_count(record.get("likes")),
+        reposts=parse_count(record.get("reposts")),
+        comments=parse_count(record.get("comments")),
+    )
+
+
+def parse_count(written: object) -> int | None:
+    """Read a count as platforms show it.
+
+    >>> [parse_count(count) for count in (7, "1,024", "1.2万", "10万+", "赞")]
+    [7, 1024, 12000, 100000, None]
+    """
+    if type(written) is int:
+        return written if 0 <= written < 10**12 else None
+    if not isinstance(written, str | float):
+        return None
+    text = unicodedata.normalize("NFKC", str(written)[:32]).replace(",", "").strip().lower()
+    found = _COUNT.fullmatch(text)
+    return parse_count(round(float(found[1]) * _UNITS[found[2]])) if found else None
+
+
+def _string(record: Mapping[str, object], field: str, limit: int) -> str | None:
+    value = record.get(field)
+    if value is None:
+        return None
+    if isinstance(value, bool) or not isinstance(value, str | int | float):
+        raise RejectError("bad_field", f"`{field}` is neither text nor a number")
+    text = str(int(value) if isinstance(value, float) and value.is_integer() else value)
+    if len(text) > limit:
+        raise RejectError("oversized", f"`{field}` is over {limit:,} characters")
+    return _UNSTORABLE.sub("\ufffd", text)
+
+
+def _name(record: Mapping[str, object], field: str, limit: int = MAX_NAME_CHARACTERS) -> str | None:
+    return (_string(record, field, limit) or "").strip() or None
+
+
+def _degrees(written: object, limit: float) -> float | None:
+    if isinstance(written, bool) or not isinstance(written, str | int | float):
+        return None
+    try:
+        degrees = float(written)
+    except (ValueError, OverflowError):
+        return None
+    return degrees if abs(degrees) <= limit else None

@@ -1,0 +1,77 @@
+"""Publish records to Kafka, with kafka-python."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from kafka import KafkaProducer
+from kafka.errors import KafkaError
+
+from producers.errors import InputError
+from producers.lines import Record
+
+PLACE_HEADER = "windvane-place"
+REPLAY_HEADER = "windvane-replay"
+_FLUSH_BYTES = 4 << 20
+_WAIT_MS = 10_000
+
+
+def publish(records: Iterable[Record], broker: str, topic: str, spread: bool = False) -> Iterator[int]:
+    """Send each line as it stands, marked as history, giving the count that the broker confirmed.
+
+    The worker parses the lines, so bad ones become the same rejects as in an embedded run. One key
+    keeps them in order on one partition, unless they are `spread` over all.
+    """
+    with _producer(broker, [topic]) as producer:
+        futures: list[Any] = []
+        confirmed = size = 0
+        for record in records:
+            headers = [(PLACE_HEADER, record.place.encode()), (REPLAY_HEADER, b"1")]
+            futures.append(producer.send(topic, record.raw, None if spread else b"replay", headers))
+            size += len(record.raw or b"") + 1000
+            if size > _FLUSH_BYTES:
+                confirmed, size = confirmed + _confirm(producer, futures), 0
+                yield confirmed
+        yield confirmed + _confirm(producer, futures)
+
+
+def check_topics(broker: str, topics: Sequence[str]) -> None:
+    """Raise InputError unless the broker answers, and has the topics or makes them on demand."""
+    with _producer(broker, topics):
+        pass
+
+
+def _confirm(producer: Any, futures: list[Any]) -> int:
+    producer.flush()
+    count = len([future.get() for future in futures])
+    futures.clear()
+    return count
+
+
+@contextmanager
+def _producer(broker: str, topics: Sequence[str]) -> Iterator[Any]:
+    try:
+        producer = KafkaProducer(
+            bootstrap_servers=broker.split(","),
+            acks="all",
+            linger_ms=20,
+            batch_size=1 << 18,
+            max_in_flight_requests_per_connection=1,  # so that a retry cannot reorder
+            max_block_ms=_WAIT_MS,
+            bootstrap_timeout_ms=_WAIT_MS,
+        )
+    except KafkaError:
+        raise InputError(f"No Kafka broker answers at {broker}; check --broker.") from None
+    try:
+        for topic in topics:
+            try:
+                producer.partitions_for(topic)
+            except KafkaError:
+                raise InputError(f"Kafka at {broker} offers no topic {topic}; create it.") from None
+        yield producer
+    except KafkaError as error:
+        raise InputError(
+            f"Kafka did not take every post ({error}); run this again, as repeats are dropped."
+        ) from None
+    finally:
+        producer.close(timeout=_WAIT_MS / 1000)

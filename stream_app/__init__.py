@@ -1,0 +1,1 @@
+"""The service: pipeline, store, the two runtimes and the command line."""

@@ -1,0 +1,13 @@
+"""The expected failures of the service."""
+
+
+class ServiceError(Exception):
+    """The work cannot go on. The message names the cause and the mend."""
+
+
+class StaleOwnerError(ServiceError):
+    """Another process has written to a watch since this one read it."""
+
+
+class PassingError(ServiceError):
+    """The store is busy, full or out of reach. The same call may work later."""

@@ -1,0 +1,113 @@
+"""Score the configured models on a labelled file, storing nothing."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from models.encoder.folder import LABELS
+from models.encoder.reader import Verdict
+from models.events.single_pass import SinglePass
+from models.labelled import LabelledText, Span, best_overlap, text_key
+from models.scores import EventScores, SentimentScores, score_events, score_sentiment
+from models.text.cleaning import clean
+from producers.errors import InputError
+from producers.tables import read_table
+from stream_app.datasets import EventText, event_texts, labelled_texts
+from stream_app.pipeline.analysis import Analyser, Analysis, model_folder
+from stream_app.pipeline.clock import Clock
+from stream_app.pipeline.enrich import BATCH
+from stream_app.settings import Settings
+
+
+@dataclass
+class Evaluation:
+    """The scores that the file's columns allow."""
+
+    model: str
+    left_out: int = 0
+    """Rows with no text, or no usable label."""
+    seen_in_training: int = 0
+    sentiment: SentimentScores | None = None
+    sentences: SentimentScores | None = None
+    sentences_copying_post: SentimentScores | None = None
+    events: EventScores | None = None
+
+
+class _Timed(NamedTuple):
+    created_at: int
+    words: str
+    hashtags: str
+    vector: bytes
+    fingerprint: int
+
+
+class Evaluator:
+    """Runs the same analysis and clusterer as the monitor."""
+
+    def __init__(self, settings: Settings, progress: Callable[[int, int], None]) -> None:
+        self._settings, self._progress = settings, progress
+        self._analyser = Analyser(settings)
+
+    def evaluate(self, path: Path, keep_seen: bool = False) -> Evaluation:
+        """Score a `label` column, an `event` column, or both."""
+        table, result = list(read_table(path)), Evaluation(self._analyser.manifest.version)
+        columns = {name for _, row in table for name in row}
+        if not columns & {"label", "event"}:
+            raise InputError(f"{path} has neither a `label` nor an `event` column; add one.")
+        if "event" in columns:
+            posts = event_texts(table, path, self._settings.timezone)
+            result.events, result.left_out = self._events(posts), len(table) - len(posts)
+        if "label" in columns:
+            file = labelled_texts(table, path)
+            seen = set() if keep_seen else model_folder(self._settings).read_seen()
+            rows = [row for row in file.rows if text_key(row.text) not in seen]
+            if not rows:
+                raise InputError(f"The model was trained on all of {path}; --keep-seen scores it anyway.")
+            result.left_out, result.seen_in_training = file.left_out, len(file.rows) - len(rows)
+            self._sentiment(rows, result)
+        return result
+
+    def _sentiment(self, rows: Sequence[LabelledText], result: Evaluation) -> None:
+        verdicts = [analysis.verdict for analysis in self._analyse([row.text for row in rows])]
+        result.sentiment = score_sentiment([row.label for row in rows], [v.label for v in verdicts])
+        sentences = [
+            (label, _tag_at(span, verdict), verdict.label)
+            for row, verdict in zip(rows, verdicts, strict=True)
+            for span, label in row.sentences
+        ]
+        if sentences:
+            truth, tags, copied = zip(*sentences, strict=True)
+            result.sentences = score_sentiment(truth, tags)
+            result.sentences_copying_post = score_sentiment(truth, copied)
+
+    def _events(self, rows: Sequence[EventText]) -> EventScores:
+        posts = [
+            _Timed(row.created_at, found.words, found.hashtags, found.verdict.vector, found.fingerprint)
+            for row, found in zip(rows, self._analyse([row.text for row in rows]), strict=True)
+        ]
+        clock, dimensions = Clock(), self._analyser.manifest.shape.dimensions
+        watermarks = [clock.advance(post.created_at, 0, at) for at, post in enumerate(posts, 1)]
+        changes = SinglePass(dimensions, self._settings.events.parameters()).add(posts, watermarks)
+        # A post in no event stands alone.
+        found = [event or -at for at, event in enumerate(changes.events_after_merges(), 1)]
+        return score_events([row.event for row in rows], found)
+
+    def _analyse(self, texts: Sequence[str]) -> list[Analysis]:
+        def analyse(start: int) -> list[Analysis]:
+            return self._analyser.analyse([clean(text) for text in texts[start : start + BATCH]])
+
+        done: list[Analysis] = []
+        with ThreadPoolExecutor(self._settings.thread_count()) as pool:
+            for analyses in pool.map(analyse, range(0, len(texts), BATCH)):
+                done += analyses
+                self._progress(len(done), len(texts))
+        return done
+
+
+def _tag_at(span: Span, verdict: Verdict) -> str:
+    if not verdict.sentences:
+        return verdict.label
+    match, _ = best_overlap(span, [sentence[:2] for sentence in verdict.sentences])
+    return LABELS[verdict.sentences[match][2]]

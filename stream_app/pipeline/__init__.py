@@ -1,0 +1,1 @@
+"""The two stages, enrich and track, and the records that pass between them."""

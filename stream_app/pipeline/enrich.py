@@ -1,0 +1,120 @@
+"""Enrich: parse, match watches, clean, segment and encode. It keeps no state."""
+
+from collections.abc import Mapping, Sequence
+from hashlib import blake2b
+from os.path import basename
+
+from msgspec import msgpack
+
+from models.text.cleaning import CleanText, clean
+from producers.errors import RejectError
+from producers.lines import Record
+from producers.post import MAX_TEXT_CHARACTERS, Post, decode_record, parse_post
+from stream_app.pipeline.analysis import Analyser, Analysis
+from stream_app.pipeline.pseudonyms import AuthorKey
+from stream_app.pipeline.records import EnrichedBatch, EnrichedPost, Entry, Reject
+from stream_app.pipeline.watches import Matcher
+from stream_app.settings import Settings
+
+BATCH = 64
+"""The records to give one call: enough to spread its fixed costs."""
+
+_EXCERPT = 120
+
+
+class Enricher:
+    """Turns raw records into batches for track. It may be called from several threads."""
+
+    def __init__(self, settings: Settings, key: AuthorKey) -> None:
+        self._zone, self._key = settings.timezone, key
+        self._watches = settings.watch_names()
+        self._matcher = Matcher(settings.watches)
+        self._analyser = Analyser(settings)
+
+    def enrich(self, records: Sequence[Record]) -> list[EnrichedBatch]:
+        """Give a batch for each watch that has something. Bad input becomes a reject."""
+        matched: list[tuple[Post, CleanText, list[str], int]] = []
+        rejects = []
+        for record in records:
+            fields: Mapping[str, object] = {}
+            try:
+                fields = decode_record(record.raw)
+                post = parse_post(fields, self._zone)
+                if watches := self._matcher.matches(post.text):
+                    matched.append((post, _clean(post.text), watches, record.lane))
+            except RejectError as error:
+                rejects.append(self._reject(record, fields, error))
+
+        entries: dict[str, list[Entry]] = {watch: [] for watch in self._watches}
+        analyses = self._analyser.analyse([text for _, text, _, _ in matched])
+        for (post, _, watches, lane), analysis in zip(matched, analyses, strict=True):
+            enriched = self._join(post, analysis)
+            for watch in watches:
+                entries[watch].append(Entry(enriched, lane, counted=watch == watches[0]))
+
+        manifest, first = self._analyser.manifest, self._watches[0]
+        unmatched = len(records) - len(matched) - len(rejects)
+        return [
+            EnrichedBatch(
+                watch,
+                manifest.version,
+                manifest.shape.dimensions,
+                self._key.fingerprint,
+                tuple(posts),
+                tuple(rejects) if watch == first else (),
+                unmatched if watch == first else 0,
+            )
+            for watch, posts in entries.items()
+            if posts or (watch == first and (rejects or unmatched))
+        ]
+
+    def _join(self, post: Post, analysis: Analysis) -> EnrichedPost:
+        verdict, created_at = analysis.verdict, round(post.created_at.timestamp() * 1000)
+        identity = f"{post.source}\0{post.id}\0".encode()
+        negative, _, positive = verdict.per_mille or (None, None, None)
+        return EnrichedPost(
+            key=created_at.to_bytes(6) + blake2b(identity, digest_size=10).digest(),
+            text_key=blake2b(identity + post.text.encode(), digest_size=12).digest(),
+            source=post.source,
+            id=post.id,
+            created_at=created_at,
+            precision=post.precision,
+            text=post.text,
+            author=post.author and self._key.pseudonym(post.source, post.author),
+            url=post.url,
+            parent_id=post.parent_id,
+            region=post.region,
+            lat=post.lat,
+            lon=post.lon,
+            likes=post.likes,
+            reposts=post.reposts,
+            comments=post.comments,
+            words=analysis.words,
+            hashtags=analysis.hashtags,
+            fingerprint=analysis.fingerprint,
+            model=self._analyser.manifest.version,
+            vector=verdict.vector,
+            sentiment=verdict.label,
+            negative=negative,
+            positive=positive,
+            sentences=msgpack.encode(verdict.sentences),
+        )
+
+    def _reject(self, record: Record, fields: Mapping[str, object], error: RejectError) -> Reject:
+        # Without its folder, a file's rejects are the same wherever it is read from.
+        key = self._key.digest(basename(record.place).encode() + b"\0" + (record.raw or b""))
+        post_id, text = _excerpt(fields.get("id")), _excerpt(fields.get("text"))
+        return Reject(key, record.place, error.cause, str(error), post_id, text)
+
+
+def _clean(text: str) -> CleanText:
+    post = clean(text)
+    if sum(len(sentence.text) for sentence in post.sentences) > 2 * MAX_TEXT_CHARACTERS:
+        raise RejectError("oversized", "`text` is too long once its emoji are written as words")
+    return post
+
+
+def _excerpt(value: object) -> str | None:
+    if not isinstance(value, str | int):
+        return None
+    return str(value)[:_EXCERPT].encode(errors="replace").decode().replace("\0", "?")

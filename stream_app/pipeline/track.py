@@ -1,0 +1,116 @@
+"""Track: drop repeats, assign events and count, in one transaction."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+import msgspec
+
+from models.events.single_pass import SinglePass
+from stream_app.errors import StaleOwnerError
+from stream_app.pipeline.clock import Clock, Lane
+from stream_app.pipeline.records import Counts, EnrichedBatch, Entry
+from stream_app.settings import Settings
+from stream_app.store.database import Store
+from stream_app.store.ledger import Ledger, WatchRow
+from stream_app.store.rollups import hour_phase
+
+
+@dataclass(frozen=True)
+class _WatchState:
+    model: str
+    model_since: int
+    clock: Clock
+    clusterer: SinglePass
+
+
+class Tracker:
+    """Owns the state of the watches whose batches it is given."""
+
+    def __init__(self, store: Store, settings: Settings) -> None:
+        self._store, self._parameters = store, settings.events.parameters()
+        self._phase = hour_phase(settings.timezone)
+        self._states: dict[str, _WatchState] = {}
+
+    def track(self, batches: Sequence[EnrichedBatch]) -> Counts:
+        """Store the batches whole or not at all.
+
+        Any failure discards the state in memory, so the same call can be made again. That is
+        worth doing after PassingError, and after StaleOwnerError if this process owns the watch.
+        """
+        counts = Counts()
+        try:
+            with self._store.write() as connection:
+                ledger = Ledger(connection)
+                for fingerprint in {batch.key_fingerprint for batch in batches} - {""}:
+                    ledger.check_key(fingerprint)
+                # Watches are locked in name order, so that two trackers cannot deadlock on them.
+                ordered = sorted(batches, key=lambda batch: batch.watch)
+                for _, run in groupby(ordered, lambda batch: (batch.watch, batch.model)):
+                    counts += self._track_run(ledger, list(run))
+        except BaseException:
+            self.forget()
+            raise
+        return counts
+
+    def forget(self) -> None:
+        """Drop the state in memory; the next batch reads it from the store."""
+        self._states.clear()
+
+    def _track_run(self, ledger: Ledger, run: Sequence[EnrichedBatch]) -> Counts:
+        """Track batches of one watch and one model."""
+        watch = ledger.lock_watch(run[0].watch)
+        entries = [entry for batch in run for entry in batch.entries]
+        rejects = [reject for batch in run for reject in batch.rejects]
+        fresh = ledger.add_posts(watch.id, entries)
+        if fresh:
+            self._assign(ledger, watch, self._state(ledger, watch, run[0]), fresh)
+        stored = sum(entry.counted for entry in fresh)
+        repeats = sum(entry.counted for entry in entries) - stored
+        counts = Counts(stored, repeats, sum(batch.unmatched for batch in run), len(rejects))
+        ledger.add_rejects(rejects)
+        ledger.add_counts(watch.id, counts)
+        return counts
+
+    def _assign(
+        self, ledger: Ledger, watch: WatchRow, state: _WatchState, fresh: Sequence[Entry]
+    ) -> None:
+        first, posts = watch.sequence + 1, [entry.post for entry in fresh]
+        watermarks = [
+            state.clock.advance(entry.post.created_at, entry.lane, sequence)
+            for sequence, entry in enumerate(fresh, first)
+        ]
+        changes = state.clusterer.add(posts, watermarks)
+        ledger.add_changes(watch.id, first, posts, changes, self._phase)
+        ledger.save_watch(
+            WatchRow(
+                id=watch.id,
+                sequence=state.clusterer.sequence,
+                model=state.model,
+                model_since=state.model_since,
+                watermark=state.clock.watermark,
+                lanes=msgspec.json.encode(state.clock.lanes).decode(),
+            )
+        )
+
+    def _state(self, ledger: Ledger, watch: WatchRow, batch: EnrichedBatch) -> _WatchState:
+        state = self._states.get(batch.watch)
+        if state and state.clusterer.sequence != watch.sequence:
+            raise StaleOwnerError(
+                f"Another process is writing to the watch `{batch.watch}`; "
+                "let it finish, then run this again."
+            )
+        if state and state.model == batch.model:
+            return state
+        clock = Clock(watch.watermark, msgspec.json.decode(watch.lanes, type=dict[int, Lane]))
+        clusterer = SinglePass(batch.dimensions, self._parameters, watch.sequence)
+        if watch.model == batch.model:
+            since = watch.model_since
+            after = max(since, clusterer.horizon(watch.sequence))
+            recent = ledger.recent_posts(watch.id, after, batch.model)
+            clusterer.restore(ledger.centroids(watch.id), recent, [post.copy for post in recent])
+        else:  # two models' vectors cannot be compared
+            since = watch.sequence
+            ledger.retire_all(watch.id, watch.sequence)
+        state = self._states[batch.watch] = _WatchState(batch.model, since, clock, clusterer)
+        return state

@@ -1,0 +1,1 @@
+"""The two shells around the pipeline: embedded, and Faust agents on Kafka."""

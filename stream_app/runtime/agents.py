@@ -1,0 +1,120 @@
+"""The two Faust agents.
+
+Faust acknowledges a message even when its agent raises, and skips messages when it restarts one.
+So these agents acknowledge by hand, after the work is safe, and let no exception out.
+"""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable, Sequence
+from concurrent.futures import Executor
+from functools import partial
+from hashlib import blake2b
+from typing import Any, TypeVar
+
+from aiokafka.errors import KafkaError, KafkaTimeoutError
+
+from producers.lines import Record
+from producers.publisher import PLACE_HEADER
+from stream_app.errors import PassingError, StaleOwnerError
+from stream_app.pipeline.enrich import BATCH, Enricher
+from stream_app.pipeline.records import Counts, EnrichedBatch, Reject, pack, unpack
+from stream_app.pipeline.track import Tracker
+
+log = logging.getLogger("windvane")
+
+Handler = Callable[[Sequence[Any]], Awaitable[None]]
+"""Makes a list of Kafka messages safe to acknowledge, or raises."""
+
+Result = TypeVar("Result")
+_WAIT_SECONDS = 0.1
+_LONGEST_PAUSE = 30.0
+
+
+def agent(
+    handle: Handler, most: int, fail: Callable[[Exception], None]
+) -> Callable[[Any], Awaitable[None]]:
+    """Give an agent that handles up to `most` messages at a time, and ends the worker on failure."""
+
+    async def consume(stream: Any) -> None:
+        try:
+            async for events in stream.noack_take(most, within=_WAIT_SECONDS):
+                await handle([event.message for event in events])
+                for event in events:
+                    await stream.ack(event)
+        except Exception as error:  # noqa: BLE001 - the worker ends, and reports it
+            fail(error)
+            await asyncio.Future()
+
+    return consume
+
+
+def enrich_handler(enricher: Enricher, pool: Executor, producer: Any, topic: str) -> Handler:
+    """Enrich on the pool, and publish the batches in order, keyed by watch."""
+
+    async def publish(watch: str, message: bytes) -> None:
+        await producer.send_and_wait(topic, watch.encode(), message, None, None, None)
+
+    async def handle(messages: Sequence[Any]) -> None:
+        records, loop = [_record(message) for message in messages], asyncio.get_running_loop()
+        futures = [
+            loop.run_in_executor(pool, enricher.enrich, records[start : start + BATCH])
+            for start in range(0, len(records), BATCH)
+        ]
+        for future in futures:
+            for batch in await future:
+                for message in pack(batch):
+                    await _patiently(partial(publish, batch.watch, message))
+
+    return handle
+
+
+def track_handler(
+    tracker: Tracker, thread: Executor, watch: str, committed: Callable[[Counts], None]
+) -> Handler:
+    """Store the batches in one transaction. What is no batch is a reject, counted under `watch`."""
+
+    async def handle(messages: Sequence[Any]) -> None:
+        batches, loop = [_batch(message, watch) for message in messages], asyncio.get_running_loop()
+        committed(await _patiently(lambda: loop.run_in_executor(thread, tracker.track, batches)))
+
+    return handle
+
+
+async def _patiently(attempt: Callable[[], Awaitable[Result]]) -> Result:
+    """Retry in place for as long as the error is a passing one."""
+    pause = 0.25
+    while True:
+        try:
+            return await attempt()
+        # A stale owner rereads the watch, and then drops what the other one stored as repeats.
+        except (PassingError, StaleOwnerError, KafkaError) as error:
+            if isinstance(error, KafkaError) and not _is_passing(error):
+                raise
+            log.warning("Trying again in %.1f s: %s", pause, error)
+        await asyncio.sleep(pause)
+        pause = min(2 * pause, _LONGEST_PAUSE)
+
+
+def _is_passing(error: KafkaError) -> bool:
+    return bool(error.retriable) or isinstance(error, KafkaTimeoutError)
+
+
+def _record(message: Any) -> Record:
+    place = dict(message.headers or ()).get(PLACE_HEADER)
+    if place:
+        return Record(place[:1000].decode(errors="replace").replace("\0", ""), message.value, message.partition)
+    return Record(_place(message), message.value, message.partition)
+
+
+def _batch(message: Any, watch: str) -> EnrichedBatch:
+    try:
+        return unpack(message.value or b"")
+    except ValueError as error:
+        key = blake2b(_place(message).encode(), digest_size=12).digest()
+        reject = Reject(key, _place(message), "bad_batch", str(error), None, None)
+        return EnrichedBatch(watch, model="", dimensions=0, key_fingerprint="", rejects=(reject,))
+
+
+def _place(message: Any) -> str:
+    return f"{message.topic}:{message.partition}:{message.offset}"

@@ -1,0 +1,114 @@
+"""The shell with no broker: one thread reads, a pool enriches, and the caller's thread tracks."""
+
+import time
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from queue import Empty, Queue
+from threading import Lock, Thread
+
+from producers.lines import Record
+from stream_app.pipeline.enrich import BATCH, Enricher
+from stream_app.pipeline.records import Counts, EnrichedBatch, Reject
+from stream_app.pipeline.track import Tracker
+from stream_app.runtime.keys import author_key
+from stream_app.settings import Settings
+from stream_app.store.database import Store
+
+_COMMIT_SECONDS = 0.5
+_BATCH_BYTES = 1 << 18
+_QUIET_SECONDS = 0.1  # after which a slow input's part batch goes on
+
+
+class EmbeddedRun:
+    """One pass over an input. Its attributes describe what has been committed so far."""
+
+    def __init__(self, store: Store, settings: Settings) -> None:
+        self._enricher = Enricher(settings, author_key(settings, store))
+        self._tracker = Tracker(store, settings)
+        self._threads = settings.thread_count()
+        self.counts = Counts()
+        self.first_reject: Reject | None = None
+        self.periods: dict[str, tuple[int, int]] = {}
+        """Each watch's earliest and latest post."""
+
+    def run(self, records: Iterable[Record]) -> Iterator[Counts]:
+        """Give the counts after each commit. If reading fails, what was read is stored first."""
+        pool = ThreadPoolExecutor(self._threads, "enrich")
+        feed = _Feed(self._enricher, pool, depth=4 * self._threads)
+        Thread(target=feed.read, args=[records], name="read", daemon=True).start()
+        pending: list[EnrichedBatch] = []
+        committed = time.monotonic()
+        try:
+            for batches in feed.results():
+                pending += batches
+                if pending and (not batches or time.monotonic() - committed > _COMMIT_SECONDS):
+                    self._commit(pending)
+                    pending, committed = [], time.monotonic()
+                    yield self.counts
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+    def _commit(self, batches: list[EnrichedBatch]) -> None:
+        self.counts += self._tracker.track(batches)
+        for batch in batches:
+            self.first_reject = self.first_reject or next(iter(batch.rejects), None)
+            if times := [entry.post.created_at for entry in batch.entries]:
+                times += self.periods.get(batch.watch, ())
+                self.periods[batch.watch] = min(times), max(times)
+
+
+class _Feed:
+    """Batches the input for the pool, and gives the results in order. Memory stays bounded."""
+
+    def __init__(self, enricher: Enricher, pool: ThreadPoolExecutor, depth: int) -> None:
+        self._enricher, self._pool = enricher, pool
+        self._futures: Queue[Future[list[EnrichedBatch]] | None] = Queue(depth)
+        self._lock = Lock()
+        self._batch: list[Record] = []
+        self._bytes = 0
+        self._failure: Exception | None = None
+
+    def read(self, records: Iterable[Record]) -> None:
+        try:
+            for record in records:
+                with self._lock:
+                    self._batch.append(record)
+                    self._bytes += len(record.raw or b"")
+                    if len(self._batch) >= BATCH or self._bytes > _BATCH_BYTES:
+                        self._submit()
+        except Exception as error:  # noqa: BLE001 - `results` raises it
+            self._failure = error
+        with self._lock, suppress(RuntimeError):  # the pool is closed if the run has failed
+            self._submit()
+        self._futures.put(None)
+
+    def results(self) -> Iterator[list[EnrichedBatch]]:
+        """Give each batch's output, and an empty list whenever the input pauses or ends."""
+        while True:
+            try:
+                future = self._futures.get(timeout=_QUIET_SECONDS)
+            except Empty:
+                self._hurry()
+                yield []
+                continue
+            if future is None:
+                break
+            yield future.result()
+        yield []
+        if self._failure:
+            raise self._failure
+
+    def _hurry(self) -> None:
+        # The reader may hold the lock while it waits for room that only this thread can make.
+        if self._lock.acquire(blocking=False):
+            try:
+                if not self._futures.full():
+                    self._submit()
+            finally:
+                self._lock.release()
+
+    def _submit(self) -> None:
+        if self._batch:
+            self._futures.put(self._pool.submit(self._enricher.enrich, self._batch))
+            self._batch, self._bytes = [], 0

@@ -1,0 +1,157 @@
+"""Settings, from options, then `WINDVANE_*` variables, then a TOML file."""
+
+import os
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any, Self
+from zoneinfo import ZoneInfo
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    SecretStr,
+    ValidationError,
+    model_validator,
+)
+from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
+from pydantic_settings import SettingsError as EnvironmentValueError
+
+from models.events.parameters import Parameters
+from stream_app.errors import ServiceError
+
+DEFAULT_FILE = Path("windvane.toml")
+_DEFAULTS = Parameters()
+
+UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
+Weight = Annotated[float, Field(ge=0, le=1)]
+KafkaName = Annotated[str, Field(pattern=r"^[A-Za-z0-9._-]{1,200}$")]
+
+
+class _Section(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class Watch(_Section):
+    """A named subject. With no query it takes every post."""
+
+    name: Annotated[str, Field(pattern=r"^[\w-]{1,64}$")]
+    query: Annotated[str, Field(max_length=10_000)] | None = None
+
+
+class TextSettings(_Section):
+    """The user's own word lists, as UTF-8 files."""
+
+    dictionaries: tuple[UserPath, ...] = ()
+    stop_words: tuple[UserPath, ...] = ()
+
+
+class EventSettings(_Section):
+    """The clusterer's parameters that a desk may want to move."""
+
+    join_above: Weight = _DEFAULTS.join_above
+    merge_above: Weight = _DEFAULTS.merge_above
+    vector_weight: Weight = _DEFAULTS.vector_weight
+    idle_hours: Annotated[float, Field(gt=0, le=8760)] = _DEFAULTS.idle_hours
+
+    def parameters(self) -> Parameters:
+        return Parameters(**self.model_dump())
+
+
+class KafkaSettings(_Section):
+    """Where the broker is. `group` starts the name of each role's consumer group."""
+
+    broker: Annotated[str, Field(pattern=r"^[^,/\s]+:\d+(,[^,/\s]+:\d+)*$")] = "127.0.0.1:9092"
+    posts_topic: KafkaName = "windvane.posts"
+    enriched_topic: KafkaName = "windvane.enriched"
+    group: KafkaName = "windvane"
+    session_seconds: Annotated[float, Field(ge=6, le=300)] = 30
+
+
+class Settings(BaseSettings):
+    """Everything that can be set. Unknown keys are errors."""
+
+    model_config = SettingsConfigDict(
+        frozen=True, extra="forbid", env_prefix="WINDVANE_", env_nested_delimiter="__"
+    )
+
+    db: SecretStr = SecretStr("windvane.db")
+    timezone: ZoneInfo = ZoneInfo("Asia/Shanghai")
+    model: UserPath | None = None
+    device: Annotated[str, Field(pattern=r"^(cpu|torch-cpu|cuda(:\d+)?)$")] = "cpu"
+    threads: Annotated[int, Field(ge=1, le=256)] | None = None
+    author_key: Annotated[SecretStr, Field(min_length=16)] | None = None
+    watches: Annotated[tuple[Watch, ...], Field(min_length=1)] = (Watch(name="all"),)
+    text: TextSettings = TextSettings()
+    events: EventSettings = EventSettings()
+    kafka: KafkaSettings = KafkaSettings()
+
+    @model_validator(mode="after")
+    def _names_differ(self) -> Self:
+        if len({watch.name for watch in self.watches}) < len(self.watches):
+            raise ValueError("two watches have the same name")
+        return self
+
+    @classmethod
+    def settings_customise_sources(
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        env_settings: PydanticBaseSettingsSource,
+        dotenv_settings: PydanticBaseSettingsSource,
+        file_secret_settings: PydanticBaseSettingsSource,
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        return env_settings, init_settings  # the file's values arrive as init settings
+
+    def watch_names(self, only: str | None = None) -> list[str]:
+        """Give every watch's name, or just `only` if it is one."""
+        names = [watch.name for watch in self.watches]
+        if only is not None and only not in names:
+            raise ServiceError(f"There is no watch `{only}`; the settings have {', '.join(names)}.")
+        return [only] if only else names
+
+    def thread_count(self) -> int:
+        """Give the threads to enrich with. Past four, Python's own share of the work limits them."""
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+        return self.threads or min(cores or 1, 4)
+
+
+def load_settings(
+    file: Path | None = None, db: str | None = None, broker: str | None = None
+) -> Settings:
+    """Read `file`, or `windvane.toml` if there is one. Raises ServiceError naming the bad key."""
+    if file is None and DEFAULT_FILE.is_file():
+        file = DEFAULT_FILE
+    try:
+        settings = Settings(**(read_toml(file) if file else {}))
+        kafka = settings.kafka.model_dump() | ({"broker": broker} if broker else {})
+        changes = {"kafka": KafkaSettings(**kafka)} | ({"db": SecretStr(db)} if db else {})
+    except ValidationError as error:
+        raise ServiceError(explain(error, "setting", "docs/settings.md")) from None
+    except EnvironmentValueError as error:
+        raise ServiceError(f"A WINDVANE_ variable must hold JSON: {error}.") from None
+    return settings.model_copy(update=changes)
+
+
+def read_toml(file: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(read_user_text(file))
+    except tomllib.TOMLDecodeError as error:
+        raise ServiceError(f"{file} is not valid TOML: {error}.") from None
+
+
+def read_user_text(file: Path) -> str:
+    try:
+        return file.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise ServiceError(f"{file} is not UTF-8; save it as UTF-8.") from None
+
+
+def explain(error: ValidationError, kind: str, page: str) -> str:
+    """Put the first fault in one sentence, without its value, which may be a secret."""
+    fault = error.errors()[0]
+    key = ".".join(map(str, fault["loc"])) or "watches"
+    if fault["type"] == "extra_forbidden":
+        return f"There is no {kind} `{key}`; {page} lists them."
+    return f"The {kind} `{key}` is wrong ({fault['msg']}); see {page}."

@@ -1,0 +1,174 @@
+"""What track reads and writes inside its transaction."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, fields
+from typing import Any, NamedTuple
+
+from msgspec.structs import astuple, replace
+from sqlalchemy import Connection, Row, Select, bindparam, case, delete, select, update
+
+from models.events.single_pass import Changes
+from stream_app.errors import ServiceError
+from stream_app.pipeline.records import Counts, EnrichedPost, Entry, Reject
+from stream_app.store import schema
+from stream_app.store.bulk import upsert
+from stream_app.store.rollups import add_to_rollups
+from stream_app.store.schema import COUNTERS, centroids, events, facts, memberships, posts, watches
+
+_KEYS_A_QUERY = 2000
+_POST_FIELDS = EnrichedPost.__struct_fields__
+
+
+@dataclass(frozen=True)
+class WatchRow:
+    """A watch's place in its stream. `model` has made its vectors since post `model_since`."""
+
+    id: int
+    sequence: int
+    model: str
+    model_since: int
+    watermark: int
+    lanes: str
+
+
+class RecentPost(NamedTuple):
+    """What the clusterer needs to relearn its background."""
+
+    created_at: int
+    words: str
+    hashtags: str
+    vector: bytes
+    fingerprint: int
+    copy: bool
+
+
+class Ledger:
+    """Writes through one open transaction."""
+
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+
+    def key_fingerprint(self) -> str | None:
+        return self._connection.scalar(select(facts.c.value).where(facts.c.name == "author_key"))
+
+    def check_key(self, fingerprint: str) -> None:
+        """Record the first author key, and refuse any other."""
+        upsert(self._connection, facts, [("author_key", fingerprint)])
+        if self.key_fingerprint() != fingerprint:
+            raise ServiceError(
+                "This store's authors were hashed with another key; "
+                "give every process the store's own `author_key`."
+            )
+
+    def lock_watch(self, name: str) -> WatchRow:
+        """Read a watch's row, making it if need be, and hold it until the transaction ends."""
+        columns = (watches.c[field.name] for field in fields(WatchRow))
+        query = select(*columns).where(watches.c.name == name).with_for_update()
+        if (row := self._connection.execute(query).first()) is None:
+            zeros = ("sequence", "model_since", "watermark", *COUNTERS)
+            new = (name, "", "{}", *[0] * len(zeros))
+            upsert(self._connection, watches, [new], columns=("name", "model", "lanes", *zeros))
+            row = self._connection.execute(query).one()
+        return WatchRow(*row)
+
+    def save_watch(self, watch: WatchRow) -> None:
+        self._connection.execute(update(watches).where(watches.c.id == watch.id), asdict(watch))
+
+    def add_counts(self, watch: int, counts: Counts) -> None:
+        sums = {name: watches.c[name] + count for name, count in asdict(counts).items()}
+        self._connection.execute(update(watches).where(watches.c.id == watch).values(sums))
+
+    def add_rejects(self, rejects: Sequence[Reject]) -> None:
+        rows = [astuple(reject) for reject in rejects]
+        upsert(self._connection, schema.rejects, rows, columns=Reject.__struct_fields__)
+
+    def add_posts(self, watch: int, entries: Sequence[Entry]) -> list[Entry]:
+        """Store the posts not yet stored, and give the entries that are new to the watch."""
+        stored, members = self._stored(watch, entries)
+        fresh, new, shared = [], [], {}
+        for entry in entries:
+            post = entry.post
+            key = stored.get(post.key) or stored.get(post.text_key)
+            if key is None:
+                key = stored[post.key] = stored[post.text_key] = post.key
+                new.append(astuple(post))
+            elif key in members:
+                continue
+            else:
+                shared[key] = len(fresh)
+            members.add(key)
+            fresh.append(entry)
+        upsert(self._connection, posts, new, columns=_POST_FIELDS)
+        # Where another watch stored the post first, its version stands, and a restart will see it.
+        for row in self._matching(select(*posts.c[_POST_FIELDS]), "key", list(shared)):
+            entry, post = fresh[shared[row.key]], EnrichedPost(*row)
+            if post.model != entry.post.model:
+                post = replace(post, vector=b"")
+            fresh[shared[row.key]] = replace(entry, post=post)
+        return fresh
+
+    def add_changes(
+        self, watch: int, first: int, batch: Sequence[EnrichedPost], changes: Changes, phase: int
+    ) -> None:
+        """Record the events that the posts numbered from `first` joined, and what became of them."""
+        connection, assigned = self._connection, zip(batch, changes.events, changes.copies, strict=True)
+        members = [
+            (watch, sequence, post.key, event or None, copy)
+            for sequence, (post, event, copy) in enumerate(assigned, first)
+        ]
+        upsert(connection, memberships, members)
+        add_to_rollups(connection, watch, batch, changes, phase)
+        live = [(watch, c.id, c.id, c.first_seen, c.last_seen, None, None) for c in changes.changed]
+        ended = [
+            (watch, e.id, e.id, e.first_seen, e.last_seen, e.sequence, e.into or None)
+            for e in changes.ended
+        ]
+        upsert(connection, events, live + ended, "replace")
+        upsert(connection, centroids, [(watch, c.id, c.state) for c in changes.changed], "replace")
+        if ended:
+            gone = delete(centroids).where(centroids.c.watch == watch, centroids.c.event == bindparam("gone"))
+            connection.execute(gone, [{"gone": ending.id} for ending in changes.ended])
+        if merges := [{"gone": e.id, "into": e.into} for e in changes.ended if e.into]:
+            moved = update(events).where(events.c.watch == watch, events.c.root == bindparam("gone"))
+            connection.execute(moved.values(root=bindparam("into")), merges)
+
+    def retire_all(self, watch: int, sequence: int) -> None:
+        live = select(centroids.c.event).where(centroids.c.watch == watch)
+        retired = update(events).where(events.c.watch == watch, events.c.id.in_(live))
+        self._connection.execute(retired.values(ended=sequence))
+        self._connection.execute(delete(centroids).where(centroids.c.watch == watch))
+
+    def centroids(self, watch: int) -> Iterator[bytes]:
+        query = select(centroids.c.state).where(centroids.c.watch == watch)
+        yield from self._connection.scalars(query)
+
+    def recent_posts(self, watch: int, after: int, model: str) -> list[RecentPost]:
+        """Give the watch's posts after a sequence number, with no vector from another model."""
+        post, vector = posts.c, case((posts.c.model == model, posts.c.vector), else_=b"")
+        query = (
+            select(post.created_at, post.words, post.hashtags, vector, post.fingerprint)
+            .add_columns(memberships.c.copy)
+            .join_from(memberships, posts, post.key == memberships.c.post)
+            .where(memberships.c.watch == watch, memberships.c.sequence > after)
+            .order_by(memberships.c.sequence)
+        )
+        return [RecentPost(*row) for row in self._connection.execute(query)]
+
+    def _stored(self, watch: int, entries: Sequence[Entry]) -> tuple[dict[bytes, bytes], set[bytes]]:
+        """Map both keys of each known post to its `key`, and give those that the watch has."""
+        stored, members = {}, set()
+        joined = (memberships.c.watch == watch) & (memberships.c.post == posts.c.key)
+        query = select(posts.c.key, posts.c.text_key, memberships.c.sequence)
+        query = query.outerjoin_from(posts, memberships, joined)
+        for column in ("key", "text_key"):
+            values = [getattr(entry.post, column) for entry in entries]
+            for key, text_key, sequence in self._matching(query, column, values):
+                stored[key] = stored[text_key] = key
+                if sequence is not None:
+                    members.add(key)
+        return stored, members
+
+    def _matching(self, query: Select[Any], column: str, values: Sequence[bytes]) -> Iterator[Row[Any]]:
+        query = query.where(posts.c[column].in_(bindparam("values", expanding=True)))
+        for start in range(0, len(values), _KEYS_A_QUERY):
+            yield from self._connection.execute(query, {"values": values[start : start + _KEYS_A_QUERY]})

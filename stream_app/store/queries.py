@@ -1,0 +1,131 @@
+"""Read what is stored."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import BigInteger, Connection, Row, and_, bindparam, func, select
+
+from models.events.description import Description, Member, describe
+from stream_app.errors import ServiceError
+from stream_app.store.rollups import HOUR
+from stream_app.store.schema import event_hours, events, memberships, posts, rejects, watches
+
+_SAMPLE = 200
+_STREAMED = {"yield_per": 1000}
+
+
+@dataclass(frozen=True)
+class EventSummary:
+    """An event, with all that merged into it. The counts cover the period that was asked for."""
+
+    id: int
+    first_seen: int
+    last_seen: int
+    retired: bool
+    merged: tuple[int, ...]
+    posts: int
+    copies: int
+    negative: int
+    neutral: int
+    positive: int
+    description: Description
+    representative: Row[Any]
+    """Its `id` and `text`."""
+
+    @property
+    def negative_share(self) -> float | None:
+        scored = self.negative + self.neutral + self.positive
+        return self.negative / scored if scored else None
+
+
+class Queries:
+    """Reads through one view of the store."""
+
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+
+    def watches(self, only: str | None = None) -> dict[str, int]:
+        """Map each stored watch's name to its id, or just `only` if it is one."""
+        query = select(watches.c.name, watches.c.id).order_by(watches.c.name)
+        found = {row.name: row.id for row in self._connection.execute(query)}
+        if only is not None and only not in found:
+            raise ServiceError(f"The store has no watch `{only}`; it has: {', '.join(found)}.")
+        return {only: found[only]} if only else found
+
+    def posts(self, watch: int) -> Iterator[Row[Any]]:
+        """Give a watch's posts in time order, each with `copy` and its event's `root`."""
+        joined = and_(events.c.watch == watch, events.c.id == memberships.c.event)
+        query = (
+            select(posts, memberships.c.copy, events.c.root)
+            .join_from(memberships, posts, posts.c.key == memberships.c.post)
+            .outerjoin(events, joined)
+            .where(memberships.c.watch == watch)
+            .order_by(memberships.c.post)
+        )
+        yield from self._connection.execute(query, execution_options=_STREAMED)
+
+    def rejects(self) -> Iterator[Row[Any]]:
+        query = select(rejects).order_by(rejects.c.number)
+        yield from self._connection.execute(query, execution_options=_STREAMED)
+
+    def events(
+        self, watch: int, period: tuple[int, int] | None = None, limit: int | None = None
+    ) -> Iterator[EventSummary]:
+        """Give events by falling size, counting the hours that touch `period`."""
+        names = ("posts", "copies", "negative", "neutral", "positive")
+        sums = [func.sum(event_hours.c[name]).cast(BigInteger) for name in names]
+        joined = and_(events.c.watch == watch, events.c.id == event_hours.c.event)
+        query = (
+            select(events.c.root, *sums)
+            .join_from(event_hours, events, joined)
+            .where(event_hours.c.watch == watch)
+            .group_by(events.c.root)
+            .order_by(sums[0].desc(), events.c.root)
+            .limit(limit)
+        )
+        if period:
+            query = query.where(event_hours.c.hour.between(period[0] - HOUR + 1, period[1]))
+        for root, *counts in self._connection.execute(query).all():
+            yield self._summary(watch, root, dict(zip(names, counts, strict=True)))
+
+    def _summary(self, watch: int, root: int, counts: dict[str, int]) -> EventSummary:
+        family = {row.id: row for row in self._connection.execute(_FAMILY, {"w": watch, "root": root})}
+        event, sample = family.pop(root), self._sample(watch, root)
+        model = Counter(post.model for post in sample).most_common(1)[0][0]
+        description = describe(
+            [Member(p.text, p.words, p.hashtags, p.vector if p.model == model else b"") for p in sample]
+        )
+        return EventSummary(
+            id=root,
+            first_seen=event.first_seen,
+            last_seen=event.last_seen,
+            retired=event.ended is not None,
+            merged=tuple(sorted(family)),
+            description=description,
+            representative=sample[description.representative],
+            **counts,
+        )
+
+    def _sample(self, watch: int, root: int) -> list[Row[Any]]:
+        """Give posts spread evenly over an event's life, leaving out copies where it can."""
+        numbers = sorted(self._connection.scalars(_NUMBERS, {"w": watch, "root": root}))
+        chosen = numbers[:: -(-len(numbers) // _SAMPLE)]
+        rows = self._connection.execute(_SAMPLED, {"w": watch, "numbers": chosen}).all()
+        return [row for row in rows if not row.copy] or [rows[0]]
+
+
+# Built once, since they run for every event.
+_IN_FAMILY = and_(events.c.watch == bindparam("w"), events.c.root == bindparam("root"))
+_FAMILY = select(events).where(_IN_FAMILY)
+_NUMBERS = select(memberships.c.sequence).where(
+    memberships.c.watch == bindparam("w"), memberships.c.event.in_(select(events.c.id).where(_IN_FAMILY))
+)
+_SAMPLED = (
+    select(*posts.c["id", "text", "words", "hashtags", "vector", "model"], memberships.c.copy)
+    .join_from(memberships, posts, posts.c.key == memberships.c.post)
+    .where(memberships.c.watch == bindparam("w"))
+    .where(memberships.c.sequence.in_(bindparam("numbers", expanding=True)))
+    .order_by(memberships.c.sequence)
+)
