@@ -64,7 +64,9 @@ class InputFiles:
                 if line.removeprefix(codecs.BOM_UTF8).strip():
                     yield Record(f"{name}:{number}", line)
         except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-            raise InputError(f"{name} is damaged after line {number} ({error}); copy it again.") from None
+            raise InputError(
+                f"{name} is damaged after line {number} ({error}); copy it again."
+            ) from None
 
 
 def _files(path: Path) -> list[Path]:

@@ -16,7 +16,9 @@ _FLUSH_BYTES = 4 << 20
 _WAIT_MS = 10_000
 
 
-def publish(records: Iterable[Record], broker: str, topic: str, spread: bool = False) -> Iterator[int]:
+def publish(
+    records: Iterable[Record], broker: str, topic: str, spread: bool = False
+) -> Iterator[int]:
     """Send each line as it stands, marked as history, giving the count that the broker confirmed.
 
     The worker parses the lines, so bad ones become the same rejects as in an embedded run. One key
@@ -50,10 +52,13 @@ def _confirm(producer: Any, futures: list[Any]) -> int:
 
 @contextmanager
 def _producer(broker: str, topics: Sequence[str]) -> Iterator[Any]:
+    unreachable = "Kafka at {} does not answer, or has no topic {}; check --broker and the topic."
     try:
         producer = KafkaProducer(
             bootstrap_servers=broker.split(","),
+            api_version=(2, 3),  # brokers from 2.3 to 4 speak it, and not all answer a probe
             acks="all",
+            compression_type="gzip",
             linger_ms=20,
             batch_size=1 << 18,
             max_in_flight_requests_per_connection=1,  # so that a retry cannot reorder
@@ -61,13 +66,13 @@ def _producer(broker: str, topics: Sequence[str]) -> Iterator[Any]:
             bootstrap_timeout_ms=_WAIT_MS,
         )
     except KafkaError:
-        raise InputError(f"No Kafka broker answers at {broker}; check --broker.") from None
+        raise InputError(unreachable.format(broker, topics[0])) from None
     try:
         for topic in topics:
             try:
                 producer.partitions_for(topic)
             except KafkaError:
-                raise InputError(f"Kafka at {broker} offers no topic {topic}; create it.") from None
+                raise InputError(unreachable.format(broker, topic)) from None
         yield producer
     except KafkaError as error:
         raise InputError(

@@ -21,7 +21,9 @@ _NAMES = {
 }
 PROVINCES = frozenset(_NAMES.values())
 
-_LABEL = re.compile(r"^(?:发布于|發布於|發佈於|来自|來自|ip\s*(?:[属屬]地|归属地|地址))\s*:?\s*", re.I)
+_LABEL = re.compile(
+    r"^(?:发布于|發布於|發佈於|来自|來自|ip\s*(?:[属屬]地|归属地|地址))\s*:?\s*", re.I
+)
 _PROVINCE = re.compile(f"(?:中[国國]|china)?({'|'.join(_NAMES)})")
 _ABROAD = re.compile(r"^海外[\s:·,]+(?=\S)")
 _PLACE = re.compile(r"[^\W\d_][^\d]{1,39}")
@@ -32,7 +34,8 @@ _NO_PLACE = {"其他", "其它", "未知", "不详", "暂无", "none", "null", "
 def region_name(written: str) -> str | None:
     """Give a province's short name, a place abroad as written, or None for no place.
 
-    >>> [region_name(r) for r in ("发布于 浙江", "IP属地：广东", "内蒙古自治区", "海外 日本", "其他")]
+    >>> written = "发布于 浙江", "IP属地：广东", "内蒙古自治区", "海外 日本", "其他"
+    >>> [region_name(place) for place in written]
     ['浙江', '广东', '内蒙古', '日本', None]
     """
     place = _LABEL.sub("", " ".join(unicodedata.normalize("NFKC", written).split()))

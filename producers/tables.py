@@ -51,7 +51,9 @@ def _read_delimited(path: Path) -> Iterator[Row]:
         if "text" in map(_field, cells)
     ]
     if not headers:
-        raise InputError(f"{path} has no column headed `text`; add a header row, and save as UTF-8.")
+        raise InputError(
+            f"{path} has no column headed `text`; add a header row, and save as UTF-8."
+        )
     _, above, separator, fields = max(headers, key=lambda header: (header[1], header[0]))
     if doubled := [field for field in _HEADINGS if fields.count(field) > 1]:
         raise InputError(f"{path} has two columns that could be `{doubled[0]}`; rename one.")
@@ -65,7 +67,9 @@ def _read_delimited(path: Path) -> Iterator[Row]:
             if any(map(str.strip, cells)) and [_field(cell) for cell in cells] != fields:
                 yield place, dict(zip(fields, cells, strict=False))
     except csv.Error as error:
-        raise InputError(f"{path}:{reader.line_num + 1 - above}: {error}; check its quotes.") from None
+        raise InputError(
+            f"{path}:{reader.line_num + 1 - above}: {error}; check its quotes."
+        ) from None
 
 
 def _field(heading: str) -> str:

@@ -14,7 +14,8 @@ from producers.tables import Row, read_table
 from producers.times import parse_time
 
 _SPELLINGS = {
-    "negative": "negative neg angry anger sad sadness fear disgust 负面 负向 消极 负 愤怒 悲伤 恐惧",
+    "negative": "negative neg angry anger sad sadness fear disgust "
+    "负面 负向 消极 负 愤怒 悲伤 恐惧",
     "neutral": "neutral neu none 中性 中立 中 无情绪",
     "positive": "positive pos happy happiness like 正面 正向 积极 正 高兴",
     "": "surprise 惊奇 unscored",  # no polarity, so the row is left out
@@ -94,14 +95,17 @@ def _spelling(value: object) -> str:
 def _text(place: str, row: dict[str, object]) -> str:
     text = "" if row.get("text") is None else str(row["text"])
     if len(text) > MAX_TEXT_CHARACTERS:
-        raise InputError(f"{place}: the text is over {MAX_TEXT_CHARACTERS:,} characters; shorten it.")
+        raise InputError(
+            f"{place}: the text is over {MAX_TEXT_CHARACTERS:,} characters; shorten it."
+        )
     return text
 
 
 def _label(place: str, value: object, names: dict[str, str]) -> str:
     if _spelling(value) not in names:
         raise InputError(
-            f"{place}: the label {str(value)[:40]!r} is unclear; write negative, neutral or positive."
+            f"{place}: the label {str(value)[:40]!r} is unclear; "
+            "write negative, neutral or positive."
         )
     return names[_spelling(value)]
 

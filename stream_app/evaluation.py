@@ -4,11 +4,10 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 from models.encoder.folder import LABELS
 from models.encoder.reader import Verdict
-from models.events.single_pass import SinglePass
+from models.events.single_pass import PostFeatures, SinglePass
 from models.labelled import LabelledText, Span, best_overlap, text_key
 from models.scores import EventScores, SentimentScores, score_events, score_sentiment
 from models.text.cleaning import clean
@@ -35,14 +34,6 @@ class Evaluation:
     events: EventScores | None = None
 
 
-class _Timed(NamedTuple):
-    created_at: int
-    words: str
-    hashtags: str
-    vector: bytes
-    fingerprint: int
-
-
 class Evaluator:
     """Runs the same analysis and clusterer as the monitor."""
 
@@ -64,7 +55,9 @@ class Evaluator:
             seen = set() if keep_seen else model_folder(self._settings).read_seen()
             rows = [row for row in file.rows if text_key(row.text) not in seen]
             if not rows:
-                raise InputError(f"The model was trained on all of {path}; --keep-seen scores it anyway.")
+                raise InputError(
+                    f"The model was trained on all of {path}; --keep-seen scores it anyway."
+                )
             result.left_out, result.seen_in_training = file.left_out, len(file.rows) - len(rows)
             self._sentiment(rows, result)
         return result
@@ -83,16 +76,17 @@ class Evaluator:
             result.sentences_copying_post = score_sentiment(truth, copied)
 
     def _events(self, rows: Sequence[EventText]) -> EventScores:
-        posts = [
-            _Timed(row.created_at, found.words, found.hashtags, found.verdict.vector, found.fingerprint)
-            for row, found in zip(rows, self._analyse([row.text for row in rows]), strict=True)
+        dimensions = self._analyser.manifest.shape.dimensions
+        clusterer = SinglePass(dimensions, self._settings.events.parameters())
+        return score_events(
+            [row.event for row in rows], final_events(clusterer, self.features(rows))
+        )
+
+    def features(self, rows: Sequence[EventText]) -> list[PostFeatures]:
+        return [
+            PostFeatures(row.created_at, a.words, a.hashtags, a.verdict.vector, a.fingerprint)
+            for row, a in zip(rows, self._analyse([row.text for row in rows]), strict=True)
         ]
-        clock, dimensions = Clock(), self._analyser.manifest.shape.dimensions
-        watermarks = [clock.advance(post.created_at, 0, at) for at, post in enumerate(posts, 1)]
-        changes = SinglePass(dimensions, self._settings.events.parameters()).add(posts, watermarks)
-        # A post in no event stands alone.
-        found = [event or -at for at, event in enumerate(changes.events_after_merges(), 1)]
-        return score_events([row.event for row in rows], found)
 
     def _analyse(self, texts: Sequence[str]) -> list[Analysis]:
         def analyse(start: int) -> list[Analysis]:
@@ -104,6 +98,14 @@ class Evaluator:
                 done += analyses
                 self._progress(len(done), len(texts))
         return done
+
+
+def final_events(clusterer: SinglePass, posts: Sequence[PostFeatures]) -> list[int]:
+    """Cluster a whole stream, and give each post's last event. A post in none stands alone."""
+    clock = Clock()
+    watermarks = [clock.advance(post.created_at, 0, at) for at, post in enumerate(posts, 1)]
+    events = clusterer.add(posts, watermarks).events_after_merges()
+    return [event or -at for at, event in enumerate(events, 1)]
 
 
 def _tag_at(span: Span, verdict: Verdict) -> str:

@@ -58,7 +58,10 @@ def _events(queries: Queries, only: str | None, zone: tzinfo) -> Iterator[Values
             yield (
                 *(event_name(watch, event.id), watch),
                 *(event.description.title, event.description.keywords),
-                *(local_time(time, zone).isoformat() for time in (event.first_seen, event.last_seen)),
+                *(
+                    local_time(time, zone).isoformat()
+                    for time in (event.first_seen, event.last_seen)
+                ),
                 *(event.posts, event.copies, share and round(share, 4)),
                 *(event.negative, event.neutral, event.positive),
                 *(event.representative.id, event.representative.text, event.retired),

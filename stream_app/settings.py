@@ -112,7 +112,7 @@ class Settings(BaseSettings):
         return [only] if only else names
 
     def thread_count(self) -> int:
-        """Give the threads to enrich with. Past four, Python's own share of the work limits them."""
+        """Give the threads to enrich with. Past four, Python's share of the work limits them."""
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
         return self.threads or min(cores or 1, 4)
 

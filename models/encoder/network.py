@@ -41,7 +41,7 @@ class Batch:
         ids = pad_sequence(pieces, batch_first=True, padding_value=-1)
         ids = pad(ids, (0, _padded(ids.shape[1]) - ids.shape[1]), value=-1)
         lengths = [post.ids.size for post in posts]
-        places = (ids >= 0).flatten().nonzero()[:, 0].split(lengths)
+        places = torch.split((ids >= 0).flatten().nonzero()[:, 0], lengths)
         return cls(
             ids.clamp(min=0).to(device),
             (ids >= 0).to(device),
@@ -135,11 +135,13 @@ class SentimentHead(nn.Module):
 
     def __init__(self, hidden: int, shape: Shape) -> None:
         super().__init__()
-        self.kind = nn.Embedding.from_pretrained(torch.zeros(3, hidden), freeze=False)
+        self.kind = nn.Embedding(3, hidden)
         self.context = BiGru(hidden, shape.gru_width)
         self.dense = nn.Linear(hidden + 2 * shape.gru_width, len(LABELS))
         self.transitions = nn.Parameter(torch.zeros(2, len(LABELS), len(LABELS)))
-        self.phrases = nn.Embedding.from_pretrained(torch.zeros(PHRASE_BUCKETS, len(LABELS)))
+        self.phrases = nn.Embedding(PHRASE_BUCKETS, len(LABELS)).requires_grad_(False)
+        nn.init.zeros_(self.kind.weight)
+        nn.init.zeros_(self.phrases.weight)
 
     def forward(
         self, ids: Tensor, states: Tensor, nodes: Tensor, lengths: Tensor | None = None
@@ -148,7 +150,7 @@ class SentimentHead(nn.Module):
         inside = ((position >= nodes[..., 0:1]) & (position < nodes[..., 1:2])).to(states.dtype)
         sizes = inside.sum(2, keepdim=True).clamp(min=1)
         steps = inside @ states / sizes + self.kind(nodes[..., 2])
-        evidence = inside @ self.phrases(phrase_buckets(ids)).sum(2) / sizes.sqrt()
+        evidence: Tensor = inside @ self.phrases(phrase_buckets(ids)).sum(2) / sizes.sqrt()
         emissions: Tensor = self.dense(torch.cat([steps, self.context(steps, lengths)], 2))
         return emissions + evidence
 

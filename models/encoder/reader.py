@@ -41,7 +41,9 @@ class Reader:
 
     def __init__(self, folder: ModelFolder, device: str = "cpu") -> None:
         self.manifest = folder.read_manifest()
-        self._layout = Layout(Tokenizer.from_file(str(folder.tokenizer)), self.manifest.shape.window)
+        self._layout = Layout(
+            Tokenizer.from_file(str(folder.tokenizer)), self.manifest.shape.window
+        )
         self._transitions = np.array(self.manifest.transitions)
         self._centre = np.array(self.manifest.centre, np.float32)
         if device == "cpu":
@@ -63,7 +65,8 @@ class Reader:
         for post, vector, padded in zip(posts, quantise(vectors - self._centre), rows, strict=True):
             *nodes, (label, *per_mille) = padded[-len(post.sentences) - 1 :].tolist()
             sentences = tuple(
-                (s.start, s.end, *node) for s, node in zip(post.sentences, nodes, strict=True)
+                (s.start, s.end, tag, negative, neutral, positive)
+                for s, (tag, negative, neutral, positive) in zip(post.sentences, nodes, strict=True)
             )
             verdicts.append(Verdict(LABELS[label], tuple(per_mille), sentences, vector.tobytes()))
         return verdicts
@@ -97,7 +100,12 @@ def _onnx_backend(folder: ModelFolder) -> Backend:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.enable_mem_pattern = False  # every post has a shape of its own
-    session = onnxruntime.InferenceSession(folder.graph, options, ["CPUExecutionProvider"])
+    session = onnxruntime.InferenceSession(
+        folder.graph,
+        options,
+        ["CPUExecutionProvider"],
+        disabled_optimizers=["SkipLayerNormFusion"],  # it makes the whole pass half as slow again
+    )
 
     def run(posts: Sequence[Tokens]) -> Outputs:
         # One post a call: dynamic int8 takes its scale from everything in the call.

@@ -46,7 +46,9 @@ class Layout:
         ids += [self._last] * (pieces * length - len(ids))
         rows = [[self._first, *ids[i : i + length], self._last] for i in range(0, len(ids), length)]
         # Each earlier piece adds two special tokens to a position, and the current one adds one.
-        edges = [i + 2 * min(i // length, pieces - 1) + 1 for i in accumulate([0, *map(len, parts)])]
+        edges = [
+            i + 2 * min(i // length, pieces - 1) + 1 for i in accumulate([0, *map(len, parts)])
+        ]
         nodes = [
             (start, end, QUOTED if sentence.quoted else OWN)
             for (start, end), sentence in zip(pairwise(edges), sentences, strict=True)

@@ -1,7 +1,7 @@
 """An event's title, keywords and representative post, all drawn from its own posts."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from math import log, sqrt
@@ -14,6 +14,7 @@ from models.events.terms import specificity, word_shares
 from models.text.cleaning import clean, fold, strip_markup, written_hashtags
 
 _KEYWORDS = 8
+_HASHTAG_ONLY = 0.4  # how much a word counts in a post whose prose lacks it
 _TITLE_LENGTH = 32
 _CLAUSE = re.compile(r"[^，,。！!？?；;【】|｜]+[，,]?")
 
@@ -38,8 +39,11 @@ class Description:
 
 def describe(members: Sequence[Member]) -> Description:
     """Describe an event from a sample of its posts, preferably without copies."""
-    vocabularies = [dict.fromkeys(member.words.split()) for member in members]
     bodies = [clean(member.text).body for member in members]
+    vocabularies = [
+        {word: 1.0 if word in body else _HASHTAG_ONLY for word in member.words.split()}
+        for member, body in zip(members, bodies, strict=True)
+    ]
     order = _by_centrality(members, vocabularies, bodies)
     weights = _word_weights([vocabularies[at] for at in order[: max(10, len(order) // 2)]])
     keywords = _keywords(weights)
@@ -50,14 +54,17 @@ def describe(members: Sequence[Member]) -> Description:
     return Description(title, keywords, order[0])
 
 
-def _word_weights(vocabularies: Sequence[dict[str, None]]) -> dict[str, float]:
+def _word_weights(vocabularies: Sequence[dict[str, float]]) -> dict[str, float]:
     shares, unlisted = word_shares()
-    counts = Counter(word for words in vocabularies for word in words)
+    counts: dict[str, float] = defaultdict(float)
+    for words in vocabularies:
+        for word, count in words.items():
+            counts[word] += count
     return {word: count * -log(shares.get(word, unlisted)) for word, count in counts.items()}
 
 
 def _by_centrality(
-    members: Sequence[Member], vocabularies: Sequence[dict[str, None]], bodies: Sequence[str]
+    members: Sequence[Member], vocabularies: Sequence[dict[str, float]], bodies: Sequence[str]
 ) -> list[int]:
     """Order the posts by mean similarity to the rest, which is the paper's second rule."""
     weights = _word_weights(vocabularies)
@@ -74,14 +81,20 @@ def _by_centrality(
 def _keywords(weights: dict[str, float]) -> tuple[str, ...]:
     chosen: list[str] = []
     for word in sorted(weights, key=lambda word: -weights[word]):
-        if len(word) > 1 and not word[0].isdigit() and not any(word in k or k in word for k in chosen):
+        if (
+            len(word) > 1
+            and not word[0].isdigit()
+            and not any(word in k or k in word for k in chosen)
+        ):
             chosen.append(word)
             if len(chosen) == _KEYWORDS:
                 break
     return tuple(chosen)
 
 
-def _hashtag_title(members: Sequence[Member], bodies: Sequence[str], weights: dict[str, float]) -> str:
+def _hashtag_title(
+    members: Sequence[Member], bodies: Sequence[str], weights: dict[str, float]
+) -> str:
     """Give the hashtag that best names the event, among those that the posts' prose bears out."""
     counts = Counter(tag for member in members for tag in member.hashtags.split("#") if tag)
     scores = {}
@@ -106,15 +119,22 @@ def _borne_out(tag: str, bodies: Sequence[str]) -> bool:
 
     pairs = [at for at in range(len(tag) - 1) if repeated(tag[at : at + 2])]
     characters = {*pairs, *(at + 1 for at in pairs)}
-    return 2 * len(characters) >= len(tag) and all(map(repeated, re.findall(r"\d+.?", tag)))
+    return 2 * len(characters) >= len(tag) and all(
+        map(repeated, re.findall(r"(?<![a-z\d])\d+.?", tag))
+    )
 
 
 def _extract(texts: Sequence[str], weights: dict[str, float]) -> str:
     """Give the run of clauses that holds the most keywords in the fewest characters."""
     runs = [run for text in texts for run in _runs(strip_markup(text)[:400])]
     if not runs:  # nothing but hashtags
-        return " ".join(written_hashtags(texts[0]).values())[:_TITLE_LENGTH] or texts[0][:_TITLE_LENGTH]
-    return max(runs, key=lambda run: (_covered(fold(run), weights) + 0.01) / (60 + abs(len(run) - 16)))
+        return (
+            " ".join(written_hashtags(texts[0]).values())[:_TITLE_LENGTH]
+            or texts[0][:_TITLE_LENGTH]
+        )
+    return max(
+        runs, key=lambda run: (_covered(fold(run), weights) + 0.01) / (60 + abs(len(run) - 16))
+    )
 
 
 def _runs(text: str) -> Iterator[str]:
@@ -133,4 +153,6 @@ def _runs(text: str) -> Iterator[str]:
 
 
 def _covered(text: str, weights: dict[str, float]) -> float:
-    return sum(weight for word, weight in weights.items() if word in text) / (sum(weights.values()) or 1)
+    return sum(weight for word, weight in weights.items() if word in text) / (
+        sum(weights.values()) or 1
+    )

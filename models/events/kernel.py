@@ -4,20 +4,33 @@ No result depends on which slot an event holds or on where a batch ends, so a st
 and restored goes on exactly as the original would have.
 """
 
+from collections.abc import Callable
 from math import log, log2, sqrt
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from models.compiled import compiled
 from models.events.parameters import Parameters
-from models.events.state import EVENT_TERMS, GENERATION, POST_TERMS, Background, Live, Posts, Query
+from models.events.state import (
+    EVENT_TERMS,
+    GENERATION,
+    POST_HASHTAGS,
+    POST_TERMS,
+    Background,
+    Live,
+    Posts,
+    Query,
+)
 from models.events.terms import BUCKETS, HASHTAG
 
 _SWEEP_EVERY = 256  # posts between looks for idle events
 _GRACE = 1024  # posts for which an event outlives its time, so that an old file still clusters
 _LEAST_OVERLAP = 0.03  # the word cosine below which a tiny event's vector is not trusted
+
+# numba would compile a function once more for each constant that is passed to it bare.
+_whole = cast(Callable[[int], int], np.int64)
 
 
 @compiled
@@ -32,9 +45,9 @@ def single_pass(
 ) -> int:
     """Fill `joined` with each post's event id, or 0, and give the number of rows put in `ended`.
 
-    Such a row is: id, the id it merged into or 0 if it retired, sequence number, first and last seen.
+    Such a row has the fields of an `Ending`.
     """
-    events, rows, used = live.events, np.int64(0), np.int64(0)
+    events, rows, used = live.events, _whole(0), _whole(0)
     for slot in range(len(events)):
         if events[slot].id:
             used = slot + 1
@@ -45,16 +58,16 @@ def single_pass(
                 event = events[slot]
                 idle = posts.watermarks[index] - event.last_seen > _lifetime(event, parameters)
                 if event.id and idle and sequence - event.touched > _GRACE:
-                    rows = _end(live, slot, np.int64(0), sequence, ended, rows)
+                    rows = _end(live, slot, _whole(0), sequence, ended, rows)
         count = _weigh(background, posts, index, query, parameters)
         _learn(background, posts, index, query)
-        slot = _best(live, used, query, count, time, np.int64(-1), parameters)
+        slot = _best(live, used, query, count, time, _whole(-1), parameters)
         if slot < 0:
             if count == 0:
                 continue  # a post without words may join an event, but cannot found one
             slot = _vacancy(live)
             if events[slot].id:
-                rows = _end(live, slot, np.int64(0), sequence, ended, rows)
+                rows = _end(live, slot, _whole(0), sequence, ended, rows)
             used = max(used, slot + 1)
             events[slot].id, events[slot].merge_at = sequence, 2.0
             events[slot].first_seen = events[slot].last_seen = time
@@ -72,7 +85,9 @@ def single_pass(
                 if size > event.size or (size == event.size and events[twin].id < event.id):
                     slot, twin = twin, slot  # the larger, and then the older, keeps its id
                 event, other, one = events[slot], events[twin], np.float32(1)
-                _note(event, other.activity, other.first_seen, other.last_seen, sequence, parameters)
+                _note(
+                    event, other.activity, other.first_seen, other.last_seen, sequence, parameters
+                )
                 _absorb(live, slot, query, _centroid(live, twin, query, one, 1.0, one), other.size)
                 rows = _end(live, twin, event.id, sequence, ended, rows)
                 event.merge_at = 0.0
@@ -134,7 +149,7 @@ def _unlink(live: Live, slot: int) -> None:
 def _weigh(
     background: Background, posts: Posts, index: int, query: Query, parameters: Parameters
 ) -> int:
-    """Put a post's centred unit vector, unit TF-IDF and hashtags in `query`; give the term count."""
+    """Put a post's centred unit vector, unit TF-IDF and hashtags in `query`; count the terms."""
     seen = background.posts[0] + background.posts[1] + parameters.prior_posts
     vector, sums = posts.vectors[index], background.vector_sums
     scale = _inverse_norm(vector)
@@ -145,7 +160,7 @@ def _weigh(
     for axis in range(len(vector)):
         query.vector[axis] *= scale
 
-    count, words, hashtags = np.int64(0), posts.words, posts.hashtags
+    count, words, hashtags = _whole(0), posts.words, posts.hashtags
     for at in range(words.starts[index], words.starts[index + 1]):
         count = _add_term(query, count, words.terms[at], np.float32(1))
     for place in range(count):
@@ -154,11 +169,12 @@ def _weigh(
         holding = background.word_posts[0, bucket] + background.word_posts[1, bucket]
         share = (holding + parameters.prior_posts * background.prior[bucket]) / (seen + 1)
         query.weights[place] = sqrt(query.weights[place]) * -log(share)
-    count = _keep_heaviest(query, count, np.int64(POST_TERMS))
+    count = _keep_heaviest(query, count, _whole(POST_TERMS))
     scale = _inverse_norm(query.weights[:count])
     for place in range(count):
         query.weights[place] *= scale
-    for at in range(hashtags.starts[index], hashtags.starts[index + 1]):
+    start = hashtags.starts[index]
+    for at in range(start, min(hashtags.starts[index + 1], start + POST_HASHTAGS)):
         query.terms[count] = hashtags.terms[at] | HASHTAG
         query.weights[count] = posts.specificities[at]
         count += 1
@@ -198,11 +214,14 @@ def _best(
         product = np.float32(0)
         for axis in range(len(query.vector)):
             product += query.vector[axis] * live.vectors[slot, axis]
-        score = words + parameters.vector_weight * (product / event.vector_norm - words)
+        cosine = product / event.vector_norm if product and parameters.vector_weight else words
+        blend = words + parameters.vector_weight * (cosine - words)
+        score = (blend + sqrt(max(0.0, cosine * words))) / 2
         score += parameters.hashtag_weight * sqrt(query.hashtag_overlap[slot] / event.size)
         if own < 0:
             recent = event.activity * _decay(apart, parameters)
             score += parameters.activity_weight * log(0.1 + recent)
+            score -= parameters.smallness_weight / event.size
         tied = best >= 0 and score == best_score
         if score > best_score or (tied and event.id < live.events[best].id):
             best, best_score = slot, score
@@ -224,7 +243,7 @@ def _absorb(live: Live, slot: int, query: Query, count: int, size: float) -> Non
     for place in range(count):
         query.places[query.terms[place] % BUCKETS] = 0
     if count > EVENT_TERMS:  # leave room, so that a new word has time to prove itself
-        count = _keep_heaviest(query, count, np.int64(EVENT_TERMS * 3 // 4))
+        count = _keep_heaviest(query, count, _whole(EVENT_TERMS * 3 // 4))
     _unlink(live, slot)
     squares = 1e-12
     for place in range(count):
@@ -246,7 +265,9 @@ def _centroid(
     for place in range(live.events[slot].terms):
         cell = slot * EVENT_TERMS + 1 + place
         query.terms[place] = live.terms[cell]
-        query.weights[place] = live.weights[cell] / (per_tag if live.terms[cell] & HASHTAG else per_word)
+        query.weights[place] = live.weights[cell] / (
+            per_tag if live.terms[cell] & HASHTAG else per_word
+        )
     return int(live.events[slot].terms)
 
 
@@ -258,7 +279,11 @@ def _note(
     latest = max(event.last_seen, last)
     event.activity *= _decay(latest - event.last_seen, parameters)
     event.activity += activity * _decay(latest - last, parameters)
-    event.first_seen, event.last_seen, event.touched = min(event.first_seen, first), latest, sequence
+    event.first_seen, event.last_seen, event.touched = (
+        min(event.first_seen, first),
+        latest,
+        sequence,
+    )
 
 
 @compiled
@@ -277,7 +302,9 @@ def _vacancy(live: Live) -> int:
 
 
 @compiled
-def _end(live: Live, slot: int, into: int, sequence: int, ended: NDArray[np.int64], row: int) -> int:
+def _end(
+    live: Live, slot: int, into: int, sequence: int, ended: NDArray[np.int64], row: int
+) -> int:
     event = live.events[slot]
     ended[row, 0], ended[row, 1], ended[row, 2] = event.id, into, sequence
     ended[row, 3], ended[row, 4] = event.first_seen, event.last_seen

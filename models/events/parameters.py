@@ -1,25 +1,28 @@
-"""The clusterer's few parameters."""
+"""The clusterer's few parameters, as `benchmarks/tune_events.py` sets them."""
 
 from typing import NamedTuple
 
 
 class Parameters(NamedTuple):
-    """A post's score for an event is
+    """With v the vector cosine and w the TF-IDF cosine, a post's score for an event is
 
-        vector_weight × vector cosine + (1 − vector_weight) × TF-IDF cosine
-        + hashtag_weight × shared hashtag + activity_weight × ln(0.1 + recent posts)
+        ½ (vector_weight × v + (1 − vector_weight) × w) + ½ √(v × w)
+        + hashtag_weight × shared hashtag
+        + activity_weight × ln(0.1 + recent posts) − smallness_weight / posts
 
-    Two events are scored alike, without the last term.
+    The root rewards agreement: words alone, or tone alone, make a weak match. Without a vector, or
+    with a `vector_weight` of 0, v is taken to be w. Two events are scored without the last line.
     """
 
     join_above: float = 0.2
-    merge_above: float = 0.36
-    vector_weight: float = 0.28
+    merge_above: float = 0.34
+    vector_weight: float = 0.4
     hashtag_weight: float = 0.15
-    activity_weight: float = 0.02
-    activity_half_life: float = 1200.0
+    activity_weight: float = 0.03
+    smallness_weight: float = 0.05
+    activity_half_life: float = 300.0
     """Seconds."""
-    prior_posts: float = 2000.0
-    """How many of the stream's own posts it takes to outweigh the shipped word counts and centre."""
+    prior_posts: float = 300.0
+    """How many of the stream's posts it takes to outweigh the shipped word counts and centre."""
     idle_hours: float = 6.0
     """A one-post event retires after this long, and gains as much again each time it doubles."""

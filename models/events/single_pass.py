@@ -1,8 +1,9 @@
 """The single-pass clusterer of "Monitoring of Public Opinion on Typhoon Disaster Using Improved
 Clustering Model Based on Single-Pass Approach", with merging and retirement."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -36,6 +37,16 @@ class Features(Protocol):
 
     @property
     def fingerprint(self) -> int: ...
+
+
+class PostFeatures(NamedTuple):
+    """`Features`, and nothing else."""
+
+    created_at: int
+    words: str
+    hashtags: str = ""
+    vector: bytes = b""
+    fingerprint: int = 0
 
 
 class Centroid(NamedTuple):
@@ -81,11 +92,8 @@ class SinglePass:
     Posts are numbered from `sequence + 1`, and an event's id is the number of its first post.
     A copy of a recent text counts as activity, but moves neither centroid nor word counts.
 
-    >>> from types import SimpleNamespace as Post
-    >>> posts = [
-    ...     Post(created_at=0, words=words, hashtags="", vector=b"", fingerprint=number)
-    ...     for number, words in enumerate(["台风 登陆 沿海", "火锅 好吃", "台风 登陆 停课"])
-    ... ]
+    >>> texts = ["台风 登陆 沿海", "火锅 好吃", "台风 登陆 停课"]
+    >>> posts = [PostFeatures(0, words, fingerprint=at) for at, words in enumerate(texts)]
     >>> SinglePass(dimensions=1).add(posts).events
     [1, 2, 1]
     """
@@ -108,7 +116,9 @@ class SinglePass:
         """Give the number after which `restore` needs the posts."""
         return max(0, (sequence - 1) // GENERATION - 1) * GENERATION
 
-    def restore(self, states: Iterable[bytes], recent: Sequence[Features], copies: Sequence[bool]) -> None:
+    def restore(
+        self, states: Iterable[bytes], recent: Sequence[Features], copies: Sequence[bool]
+    ) -> None:
         """Take up the live events' states, and the posts from `horizon` to `sequence`."""
         live = self._live
         for slot, state in enumerate(states):
@@ -124,24 +134,28 @@ class SinglePass:
         kernel.learn_all(self._background, posts, query)
 
     def add(self, batch: Sequence[Features], watermarks: Sequence[int] | None = None) -> Changes:
-        """Cluster the next posts. Idle events retire by `watermarks`, or by the posts' own times."""
+        """Cluster the next posts. Idle events retire by `watermarks`, or by the posts' times."""
         first, live = self.sequence + 1, self._live
         copies = self._mark_copies(first, batch)
         posts, query = self._arrays(first, batch, copies, watermarks)
         joined = np.zeros(len(batch), np.int64)
         ended = np.empty((len(batch) + len(live.events), len(Ending._fields)), np.int64)
-        rows = kernel.single_pass(live, self._background, posts, query, self._parameters, joined, ended)
+        rows = kernel.single_pass(
+            live, self._background, posts, query, self._parameters, joined, ended
+        )
         self.sequence += len(batch)
-        slots = np.flatnonzero((live.events["id"] > 0) & (live.events["touched"] >= first))
-        headers, size = live.events[slots], EVENT.itemsize
-        packed = headers.tobytes()
-        changed = [
-            Centroid(*header[:3], b"".join([packed[at : at + size], *self._parts(slot, header[-1])]))
-            for slot, header, at in zip(
-                slots.tolist(), headers.tolist(), range(0, len(packed), size), strict=True
-            )
-        ]
-        return Changes(joined.tolist(), copies, changed, [Ending(*row) for row in ended[:rows].tolist()])
+        endings = [Ending(*row) for row in ended[:rows].tolist()]
+        return Changes(joined.tolist(), copies, list(self._changed_since(first)), endings)
+
+    def _changed_since(self, first: int) -> Iterator[Centroid]:
+        events = self._live.events
+        slots = np.flatnonzero((events["id"] > 0) & (events["touched"] >= first))
+        headers = events[slots][["id", "first_seen", "last_seen", "terms"]].tolist()
+        for slot, (event, first_seen, last_seen, terms) in zip(
+            slots.tolist(), headers, strict=True
+        ):
+            parts = [part.tobytes() for part in (events[slot], *self._parts(slot, terms))]
+            yield Centroid(event, first_seen, last_seen, b"".join(parts))
 
     def _parts(self, slot: int, terms: int) -> tuple[np.ndarray, ...]:
         cells = slice(slot * EVENT_TERMS + 1, slot * EVENT_TERMS + 1 + terms)
@@ -178,7 +192,17 @@ class SinglePass:
             vectors.reshape(len(batch), dimensions),
             words,
             hashtags,
-            np.array([specificity(t) for post in tags if post for t in post.split("#")], np.float32),
+            np.array(
+                [specificity(t) for post in tags if post for t in post.split("#")], np.float32
+            ),
         )
         longest = int(np.diff(words.starts + hashtags.starts).max(initial=0))
         return posts, Query.empty(slots, dimensions, longest)
+
+
+@cache
+def load_kernel() -> None:
+    """Compile the kernel, or load it from disk, ahead of its first use."""
+    clusterer = SinglePass(dimensions=1, slots=1)
+    clusterer.restore([], [], [])
+    clusterer.add([])

@@ -10,6 +10,7 @@ from models.events.terms import BUCKETS, Terms, bucket_shares
 EVENT_TERMS = 384
 """An event keeps this many terms at most, the heaviest."""
 POST_TERMS = 128
+POST_HASHTAGS = 16
 GENERATION = 8192
 """The background covers the current generation of posts and the one before."""
 

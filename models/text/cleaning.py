@@ -33,7 +33,9 @@ _BOUNDARY = re.compile(
     rf"|(?P<end>[。！？!?；\n]+(?:[。！？!?…”’」』】）)~～\s{_PICTURE}\ufe0f\u200d]|{_EMOTICON})*)"
 )
 _BREAK = "\x01"  # stands between sentences, so that the whole post is cleaned in one go
-_INVISIBLE = re.compile("[\x00\x02-\x08\x0b-\x1f\x7f\u200b-\u200f\u2060\ufe0e\ufe0f\ufeff\ufffd\ud800-\uf8ff]")
+_INVISIBLE = re.compile(
+    "[\x00\x02-\x08\x0b-\x1f\x7f\u200b-\u200f\u2060\ufe0e\ufe0f\ufeff\ufffd\ud800-\uf8ff]"
+)
 _PICTURES = re.compile(f"[{_PICTURE}][{_PICTURE}\ufe0f\u200d]{{0,15}}")
 _CHAINS = re.compile(_CHAIN)
 _FURNITURE = re.compile(
@@ -141,6 +143,11 @@ def _split(text: str) -> tuple[list[tuple[int, int]], int]:
 @lru_cache(maxsize=4096)
 def _name_emoji(run: str) -> str:
     return emoji.demojize(run, delimiters=("[", "]"), language="zh")
+
+
+_name_emoji(
+    "😀"
+)  # emoji fills its tables on first use, and a second thread would see them half full
 
 
 def _is_chinese(prose: str, emoticons: int) -> bool:

@@ -1,19 +1,17 @@
 """Content words, by jieba."""
 
-import logging
 import re
 from collections.abc import Iterable
 from importlib.resources import files
+from itertools import chain
 
 import jieba
-from platformdirs import user_cache_path
 
 from models.text.cleaning import HAN, CleanText, fold
 
 _WORD = re.compile(rf"[{HAN}]|[^\W\d_]\w|\d\d")
+_STRETCH = re.compile(r".{1,500}(?!\w)|.{1,500}", re.DOTALL)  # jieba is quadratic without a break
 _ENTRY = re.compile(r"(.+?)(?:\s+(\d+))?(?:\s+[a-z]+)?")
-
-jieba.setLogLevel(logging.WARNING)
 
 
 class Segmenter:
@@ -28,9 +26,9 @@ class Segmenter:
 
     def __init__(self, dictionary: Iterable[str] = (), stop_words: Iterable[str] = ()) -> None:
         self._jieba = jieba.Tokenizer()
-        # jieba's default is the shared temporary folder, which breaks for a second user.
-        self._jieba.tmp_dir = user_cache_path("windvane", ensure_exists=True)
-        self._jieba.initialize()
+        # This is as quick as jieba's cache file, which lies in the shared temporary folder.
+        self._jieba.FREQ, self._jieba.total = self._jieba.gen_pfdict(self._jieba.get_dict_file())
+        self._jieba.initialized = True
         for line in dictionary:
             if entry := _ENTRY.fullmatch(fold(line).strip()):
                 self._jieba.add_word(entry[1], int(entry[2] or 0) or None)
@@ -39,8 +37,9 @@ class Segmenter:
 
     def words(self, text: str) -> tuple[str, ...]:
         """Give the content words of cleaned text, in order."""
+        words = chain.from_iterable(map(self._jieba.cut, _STRETCH.findall(text)))
         stop_words, is_word = self._stop_words, _WORD.search
-        return tuple([w for w in self._jieba.cut(text) if w not in stop_words and is_word(w)])
+        return tuple([word for word in words if word not in stop_words and is_word(word)])
 
     def post_words(self, post: CleanText) -> tuple[str, ...]:
         """Give the words of a post's hashtags, then those of its body."""

@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 import onnx
 import torch
 from onnxruntime.quantization import QuantType, quantize_dynamic
+from onnxruntime.transformers.fusion_options import FusionOptions
 from onnxruntime.transformers.optimizer import optimize_model
 from tokenizers import Tokenizer
 
@@ -27,11 +28,12 @@ def export(
     # The graph is made from the saved half-precision weights, so both backends share them.
     saved = Network.load(folder, network.shape)
     _write_graph(saved, folder.graph)
+    rounded = [round(value, 5) for value in centre]
     manifest = Manifest(
-        version=sha256(folder.weights.read_bytes() + repr(centre).encode()).hexdigest()[:12],
+        version=sha256(folder.weights.read_bytes() + repr(rounded).encode()).hexdigest()[:12],
         shape=network.shape,
         transitions=saved.sentiment.transitions.tolist(),
-        centre=[round(value, 5) for value in centre],
+        centre=rounded,
     )
     folder.manifest.write_text(manifest.model_dump_json() + "\n", encoding="utf-8")
     return manifest
@@ -49,15 +51,16 @@ def _write_graph(network: Network, path: Path) -> None:
             plain,
             input_names=["ids", "nodes"],
             output_names=["vector", "emissions"],
-            dynamic_axes={"ids": {0: "pieces", 1: "length"}, "nodes": [0], "emissions": [0]},
+            dynamic_axes={"ids": [0, 1], "nodes": [0], "emissions": [0]},
             opset_version=17,
             dynamo=False,  # the tracer keeps each GRU as one operator, of any length
         )
         logging.disable(logging.WARNING)  # the quantiser advises through the root logger
         try:
-            fused = optimize_model(
-                plain, "bert", config.num_attention_heads, config.hidden_size, opt_level=1
-            )
+            heads, width = config.num_attention_heads, config.hidden_size
+            fusions = FusionOptions("bert")
+            fusions.enable_skip_layer_norm = False  # the plain operator is several times as fast
+            fused = optimize_model(plain, "bert", heads, width, fusions, opt_level=1)
             quantize_dynamic(
                 fused.model,
                 path,

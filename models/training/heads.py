@@ -82,7 +82,11 @@ def train_heads(
     bert_rate = plan.bert_rate
     if bert_rate is None:
         bert_rate = 1e-4 * min(1, 256 / network.bert.config.hidden_size) ** 1.5
-    parts = [(network.bert, bert_rate), (network.siamese, plan.rate), (network.sentiment, plan.rate)]
+    parts = [
+        (network.bert, bert_rate),
+        (network.siamese, plan.rate),
+        (network.sentiment, plan.rate),
+    ]
     steps = max(plan.least_steps, steps_for(plan.epochs, len(lessons.labelled), plan.batch))
     trainer.fit("heads", parts, steps, loss)
 
@@ -103,7 +107,7 @@ def _sometimes_quoting(
     own: Example, lessons: Lessons, layout: Layout, rng: np.random.Generator
 ) -> Example:
     """Append another post as a repost chain, to teach that a post's feeling is its own words'."""
-    other = lessons.labelled[rng.integers(len(lessons.labelled))]
+    other = lessons.labelled[int(rng.integers(len(lessons.labelled)))]
     unfit = not (own.sentences and other.sentences) or own.target[-1, LABELS.index("neutral")]
     if rng.random() >= _QUOTING_SHARE or unfit or own.sentences[-1].quoted:
         return own

@@ -44,7 +44,9 @@ class Trainer:
             native = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
         return torch.autocast(self.device.type, torch.bfloat16, enabled=native)
 
-    def fit(self, stage: str, parts: Sequence[tuple[nn.Module, float]], steps: int, loss: Loss) -> None:
+    def fit(
+        self, stage: str, parts: Sequence[tuple[nn.Module, float]], steps: int, loss: Loss
+    ) -> None:
         """Minimise `loss` over the parts, each at its own peak rate."""
         model = nn.ModuleList(part for part, _ in parts).to(self.device).train()
         for part, rate in parts:
@@ -74,7 +76,9 @@ class Trainer:
             if last or time.monotonic() - saved_at >= self.checkpoint_seconds:
                 state = None if last else optimiser.state_dict()
                 partial = path.with_suffix(".partial")
-                torch.save({"model": model.state_dict(), "optimiser": state, "done": step + 1}, partial)
+                torch.save(
+                    {"model": model.state_dict(), "optimiser": state, "done": step + 1}, partial
+                )
                 partial.replace(path)
                 saved_at = time.monotonic()
             recent = value.item() if recent is None else 0.98 * recent + 0.02 * value.item()

@@ -35,5 +35,5 @@ def blend_phrases(network: Network, labelled: Sequence[Example], plan: Phrases) 
     head = network.sentiment
     for part in (head.dense.weight, head.dense.bias, head.transitions):
         part *= plan.network_weight
-    head.dense.bias += torch.tensor(plan.weight * fitted.intercept_).to(head.dense.bias)
+    head.dense.bias.add_(torch.tensor(plan.weight * fitted.intercept_).to(head.dense.bias))
     head.phrases.weight.copy_(torch.tensor(plan.weight * (fitted.coef_ * rarity).T))

@@ -148,7 +148,9 @@ def _layout(bert: str, encoder: Path | None, recipe: Recipe) -> Layout:
     if config.model_type != "bert":
         raise ModelError(f"{encoder or bert} is a {config.model_type} model; name a BERT.")
     if tokenizer.get_vocab_size() > config.vocab_size:
-        raise ModelError(f"The tokenizer of {bert} does not fit {encoder}; name its own with --bert.")
+        raise ModelError(
+            f"The tokenizer of {bert} does not fit {encoder}; name its own with --bert."
+        )
     return Layout(tokenizer, min(recipe.window, config.max_position_embeddings // 8 * 8))
 
 

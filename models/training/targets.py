@@ -66,7 +66,9 @@ def _target(answer: Answer, sentences: Sequence[Sentence]) -> NDArray[np.float32
     return target
 
 
-def write_teacher_folder(folder: Path, answers: Sequence[Answer], vectors: NDArray[np.int8]) -> None:
+def write_teacher_folder(
+    folder: Path, answers: Sequence[Answer], vectors: NDArray[np.int8]
+) -> None:
     """Write the teachers' answers. The vectors come last, and mark the folder as whole."""
     folder.mkdir(exist_ok=True)
     with gzip.open(folder / _LABELS, "wt", encoding="utf-8") as lines:

@@ -34,7 +34,9 @@ class Teachers:
     similarity: ProbedBert
 
 
-def crops(texts: Sequence[str], count: int, layout: Layout, rng: np.random.Generator) -> list[Tokens]:
+def crops(
+    texts: Sequence[str], count: int, layout: Layout, rng: np.random.Generator
+) -> list[Tokens]:
     """Draw stretches of text that fit one window; half of them start mid-post."""
     drawn = []
     for index in rng.integers(len(texts), size=count):
@@ -47,7 +49,7 @@ def adapt(
     model: BertForMaskedLM, texts: Sequence[str], layout: Layout, recipe: Recipe, trainer: Trainer
 ) -> BertModel:
     """Continue masked-word training, so that the BERT knows how people post."""
-    plan, mask_id = recipe.masked_words, layout.tokenizer.token_to_id("[MASK]")
+    plan, mask_id = recipe.masked_words, layout.tokenizer.token_to_id("[MASK]") or 0
 
     def loss(step: int, rng: np.random.Generator) -> Tensor:
         batch = Batch.of(crops(texts, plan.batch, layout, rng), trainer.device)
@@ -73,7 +75,9 @@ def sentiment_teacher(
     def loss(model: ProbedBert, name: str, step: int, rng: np.random.Generator) -> Tensor:
         batch = [labelled[row] for row in trainer.rows(name, len(labelled), plan.batch, step)]
         logits = model([example.tokens for example in batch]).logits
-        return cross_entropy(logits, torch.tensor(np.stack([e.target[-1] for e in batch])).to(logits))
+        return cross_entropy(
+            logits, torch.tensor(np.stack([e.target[-1] for e in batch])).to(logits)
+        )
 
     steps, runs = steps_for(plan.epochs, len(labelled), plan.batch), []
     for number in range(1, plan.runs + 1):

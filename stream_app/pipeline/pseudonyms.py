@@ -27,7 +27,9 @@ class AuthorKey:
                 os.fsync(handle)
             Path(partial).replace(path)
         if not path.exists():
-            raise ServiceError(f"The store's key file {path} is gone; restore it or set `author_key`.")
+            raise ServiceError(
+                f"The store's key file {path} is gone; restore it or set `author_key`."
+            )
         return cls(path.read_text(encoding="utf-8"))
 
     def digest(self, content: bytes) -> bytes:

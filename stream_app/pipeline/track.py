@@ -6,7 +6,7 @@ from itertools import groupby
 
 import msgspec
 
-from models.events.single_pass import SinglePass
+from models.events.single_pass import SinglePass, load_kernel
 from stream_app.errors import StaleOwnerError
 from stream_app.pipeline.clock import Clock, Lane
 from stream_app.pipeline.records import Counts, EnrichedBatch, Entry
@@ -39,6 +39,7 @@ class Tracker:
         worth doing after PassingError, and after StaleOwnerError if this process owns the watch.
         """
         counts = Counts()
+        load_kernel()  # a first use compiles it, which no transaction should wait for
         try:
             with self._store.write() as connection:
                 ledger = Ledger(connection)
@@ -107,8 +108,8 @@ class Tracker:
         if watch.model == batch.model:
             since = watch.model_since
             after = max(since, clusterer.horizon(watch.sequence))
-            recent = ledger.recent_posts(watch.id, after, batch.model)
-            clusterer.restore(ledger.centroids(watch.id), recent, [post.copy for post in recent])
+            recent, copies = ledger.recent_posts(watch.id, after, batch.model)
+            clusterer.restore(ledger.centroids(watch.id), recent, copies)
         else:  # two models' vectors cannot be compared
             since = watch.sequence
             ledger.retire_all(watch.id, watch.sequence)

@@ -34,7 +34,7 @@ _LONGEST_PAUSE = 30.0
 def agent(
     handle: Handler, most: int, fail: Callable[[Exception], None]
 ) -> Callable[[Any], Awaitable[None]]:
-    """Give an agent that handles up to `most` messages at a time, and ends the worker on failure."""
+    """Give an agent that handles up to `most` messages at once, and ends the worker on failure."""
 
     async def consume(stream: Any) -> None:
         try:
@@ -103,7 +103,11 @@ def _is_passing(error: KafkaError) -> bool:
 def _record(message: Any) -> Record:
     place = dict(message.headers or ()).get(PLACE_HEADER)
     if place:
-        return Record(place[:1000].decode(errors="replace").replace("\0", ""), message.value, message.partition)
+        return Record(
+            place[:1000].decode(errors="replace").replace("\0", ""),
+            message.value,
+            message.partition,
+        )
     return Record(_place(message), message.value, message.partition)
 
 

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import signal
+import time
 from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack, suppress
@@ -26,6 +27,7 @@ log = logging.getLogger("windvane")
 
 _TRACKED_AT_ONCE = 16  # batches in one transaction
 _STOP_SECONDS = 20
+_LOG_SECONDS = 30
 
 
 class Worker:
@@ -38,6 +40,7 @@ class Worker:
         self._settings, self._roles = settings, roles
         self._stopping = asyncio.Event()
         self._failure: BaseException | None = None
+        self._next_log = 0.0
         self.counts = Counts()
 
     async def run(self) -> None:
@@ -66,18 +69,25 @@ class Worker:
         if "track" in self._roles:
             store = stack.enter_context(Store(settings.db.get_secret_value()))
         if "enrich" in self._roles:
-            enricher, threads = Enricher(settings, author_key(settings, store)), settings.thread_count()
+            enricher, threads = (
+                Enricher(settings, author_key(settings, store)),
+                settings.thread_count(),
+            )
             pool = stack.enter_context(ThreadPoolExecutor(threads, "enrich"))
             most = 4 * threads * BATCH
             app = self._app("enrich", folder, most)
             handle = agents.enrich_handler(enricher, pool, app.producer, kafka.enriched_topic)
-            app.agent(app.topic(kafka.posts_topic), name="enrich")(agents.agent(handle, most, self._fail))
+            app.agent(app.topic(kafka.posts_topic), name="enrich")(
+                agents.agent(handle, most, self._fail)
+            )
             apps.append(app)
         if store:
             thread = stack.enter_context(ThreadPoolExecutor(1, "track"))
             app = self._app("track", folder, _TRACKED_AT_ONCE)
             first_watch = settings.watch_names()[0]
-            handle = agents.track_handler(Tracker(store, settings), thread, first_watch, self._count)
+            handle = agents.track_handler(
+                Tracker(store, settings), thread, first_watch, self._count
+            )
             consume = agents.agent(handle, _TRACKED_AT_ONCE, self._fail)
             app.agent(app.topic(kafka.enriched_topic), name="track")(consume)
             apps.append(app)
@@ -129,3 +139,6 @@ class Worker:
 
     def _count(self, counts: Counts) -> None:
         self.counts += counts
+        if time.monotonic() > self._next_log:
+            self._next_log = time.monotonic() + _LOG_SECONDS
+            log.info("So far: %s", self.counts)

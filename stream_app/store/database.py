@@ -55,7 +55,7 @@ class Store:
 
     @contextmanager
     def write(self) -> Iterator[Connection]:
-        """Give a transaction that commits on leaving. Raises PassingError where a retry may work."""
+        """Give a transaction that commits on leaving. Raises PassingError if a retry may work."""
         with self._explained(), self._engine.begin() as connection:
             if self.file:
                 connection.exec_driver_sql("BEGIN IMMEDIATE")

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, fields
-from typing import Any, NamedTuple
+from typing import Any
 
 from msgspec.structs import astuple, replace
 from sqlalchemy import Connection, Row, Select, bindparam, case, delete, select, update
 
-from models.events.single_pass import Changes
+from models.events.single_pass import Changes, PostFeatures
 from stream_app.errors import ServiceError
 from stream_app.pipeline.records import Counts, EnrichedPost, Entry, Reject
 from stream_app.store import schema
@@ -31,17 +31,6 @@ class WatchRow:
     lanes: str
 
 
-class RecentPost(NamedTuple):
-    """What the clusterer needs to relearn its background."""
-
-    created_at: int
-    words: str
-    hashtags: str
-    vector: bytes
-    fingerprint: int
-    copy: bool
-
-
 class Ledger:
     """Writes through one open transaction."""
 
@@ -49,7 +38,9 @@ class Ledger:
         self._connection = connection
 
     def key_fingerprint(self) -> str | None:
-        return self._connection.scalar(select(facts.c.value).where(facts.c.name == "author_key"))
+        query = select(facts.c.value).where(facts.c.name == "author_key")
+        fingerprint: str | None = self._connection.scalar(query)
+        return fingerprint
 
     def check_key(self, fingerprint: str) -> None:
         """Record the first author key, and refuse any other."""
@@ -85,7 +76,8 @@ class Ledger:
     def add_posts(self, watch: int, entries: Sequence[Entry]) -> list[Entry]:
         """Store the posts not yet stored, and give the entries that are new to the watch."""
         stored, members = self._stored(watch, entries)
-        fresh, new, shared = [], [], {}
+        fresh: list[Entry] = []
+        new, shared = [], {}
         for entry in entries:
             post = entry.post
             key = stored.get(post.key) or stored.get(post.text_key)
@@ -110,8 +102,11 @@ class Ledger:
     def add_changes(
         self, watch: int, first: int, batch: Sequence[EnrichedPost], changes: Changes, phase: int
     ) -> None:
-        """Record the events that the posts numbered from `first` joined, and what became of them."""
-        connection, assigned = self._connection, zip(batch, changes.events, changes.copies, strict=True)
+        """Record the events that the posts from number `first` joined, and what became of them."""
+        connection, assigned = (
+            self._connection,
+            zip(batch, changes.events, changes.copies, strict=True),
+        )
         members = [
             (watch, sequence, post.key, event or None, copy)
             for sequence, (post, event, copy) in enumerate(assigned, first)
@@ -126,10 +121,14 @@ class Ledger:
         upsert(connection, events, live + ended, "replace")
         upsert(connection, centroids, [(watch, c.id, c.state) for c in changes.changed], "replace")
         if ended:
-            gone = delete(centroids).where(centroids.c.watch == watch, centroids.c.event == bindparam("gone"))
+            gone = delete(centroids).where(
+                centroids.c.watch == watch, centroids.c.event == bindparam("gone")
+            )
             connection.execute(gone, [{"gone": ending.id} for ending in changes.ended])
         if merges := [{"gone": e.id, "into": e.into} for e in changes.ended if e.into]:
-            moved = update(events).where(events.c.watch == watch, events.c.root == bindparam("gone"))
+            moved = update(events).where(
+                events.c.watch == watch, events.c.root == bindparam("gone")
+            )
             connection.execute(moved.values(root=bindparam("into")), merges)
 
     def retire_all(self, watch: int, sequence: int) -> None:
@@ -142,8 +141,13 @@ class Ledger:
         query = select(centroids.c.state).where(centroids.c.watch == watch)
         yield from self._connection.scalars(query)
 
-    def recent_posts(self, watch: int, after: int, model: str) -> list[RecentPost]:
-        """Give the watch's posts after a sequence number, with no vector from another model."""
+    def recent_posts(
+        self, watch: int, after: int, model: str
+    ) -> tuple[list[PostFeatures], list[bool]]:
+        """Give the watch's posts after a sequence number, and which are copies.
+
+        A vector from another model is left out.
+        """
         post, vector = posts.c, case((posts.c.model == model, posts.c.vector), else_=b"")
         query = (
             select(post.created_at, post.words, post.hashtags, vector, post.fingerprint)
@@ -152,9 +156,12 @@ class Ledger:
             .where(memberships.c.watch == watch, memberships.c.sequence > after)
             .order_by(memberships.c.sequence)
         )
-        return [RecentPost(*row) for row in self._connection.execute(query)]
+        rows = self._connection.execute(query).all()
+        return [PostFeatures(*row[:-1]) for row in rows], [row.copy for row in rows]
 
-    def _stored(self, watch: int, entries: Sequence[Entry]) -> tuple[dict[bytes, bytes], set[bytes]]:
+    def _stored(
+        self, watch: int, entries: Sequence[Entry]
+    ) -> tuple[dict[bytes, bytes], set[bytes]]:
         """Map both keys of each known post to its `key`, and give those that the watch has."""
         stored, members = {}, set()
         joined = (memberships.c.watch == watch) & (memberships.c.post == posts.c.key)
@@ -168,7 +175,11 @@ class Ledger:
                     members.add(key)
         return stored, members
 
-    def _matching(self, query: Select[Any], column: str, values: Sequence[bytes]) -> Iterator[Row[Any]]:
+    def _matching(
+        self, query: Select[*tuple[Any, ...]], column: str, values: Sequence[bytes]
+    ) -> Iterator[Row[*tuple[Any, ...]]]:
         query = query.where(posts.c[column].in_(bindparam("values", expanding=True)))
         for start in range(0, len(values), _KEYS_A_QUERY):
-            yield from self._connection.execute(query, {"values": values[start : start + _KEYS_A_QUERY]})
+            yield from self._connection.execute(
+                query, {"values": values[start : start + _KEYS_A_QUERY]}
+            )

@@ -12,6 +12,8 @@ from stream_app.errors import ServiceError
 from stream_app.store.rollups import HOUR
 from stream_app.store.schema import event_hours, events, memberships, posts, rejects, watches
 
+StoredRow = Row[*tuple[Any, ...]]
+
 _SAMPLE = 200
 _STREAMED = {"yield_per": 1000}
 
@@ -31,7 +33,7 @@ class EventSummary:
     neutral: int
     positive: int
     description: Description
-    representative: Row[Any]
+    representative: StoredRow
     """Its `id` and `text`."""
 
     @property
@@ -54,7 +56,7 @@ class Queries:
             raise ServiceError(f"The store has no watch `{only}`; it has: {', '.join(found)}.")
         return {only: found[only]} if only else found
 
-    def posts(self, watch: int) -> Iterator[Row[Any]]:
+    def posts(self, watch: int) -> Iterator[StoredRow]:
         """Give a watch's posts in time order, each with `copy` and its event's `root`."""
         joined = and_(events.c.watch == watch, events.c.id == memberships.c.event)
         query = (
@@ -66,7 +68,7 @@ class Queries:
         )
         yield from self._connection.execute(query, execution_options=_STREAMED)
 
-    def rejects(self) -> Iterator[Row[Any]]:
+    def rejects(self) -> Iterator[StoredRow]:
         query = select(rejects).order_by(rejects.c.number)
         yield from self._connection.execute(query, execution_options=_STREAMED)
 
@@ -91,11 +93,16 @@ class Queries:
             yield self._summary(watch, root, dict(zip(names, counts, strict=True)))
 
     def _summary(self, watch: int, root: int, counts: dict[str, int]) -> EventSummary:
-        family = {row.id: row for row in self._connection.execute(_FAMILY, {"w": watch, "root": root})}
+        family = {
+            row.id: row for row in self._connection.execute(_FAMILY, {"w": watch, "root": root})
+        }
         event, sample = family.pop(root), self._sample(watch, root)
         model = Counter(post.model for post in sample).most_common(1)[0][0]
         description = describe(
-            [Member(p.text, p.words, p.hashtags, p.vector if p.model == model else b"") for p in sample]
+            [
+                Member(p.text, p.words, p.hashtags, p.vector if p.model == model else b"")
+                for p in sample
+            ]
         )
         return EventSummary(
             id=root,
@@ -108,7 +115,7 @@ class Queries:
             **counts,
         )
 
-    def _sample(self, watch: int, root: int) -> list[Row[Any]]:
+    def _sample(self, watch: int, root: int) -> list[StoredRow]:
         """Give posts spread evenly over an event's life, leaving out copies where it can."""
         numbers = sorted(self._connection.scalars(_NUMBERS, {"w": watch, "root": root}))
         chosen = numbers[:: -(-len(numbers) // _SAMPLE)]
@@ -120,7 +127,8 @@ class Queries:
 _IN_FAMILY = and_(events.c.watch == bindparam("w"), events.c.root == bindparam("root"))
 _FAMILY = select(events).where(_IN_FAMILY)
 _NUMBERS = select(memberships.c.sequence).where(
-    memberships.c.watch == bindparam("w"), memberships.c.event.in_(select(events.c.id).where(_IN_FAMILY))
+    memberships.c.watch == bindparam("w"),
+    memberships.c.event.in_(select(events.c.id).where(_IN_FAMILY)),
 )
 _SAMPLED = (
     select(*posts.c["id", "text", "words", "hashtags", "vector", "model"], memberships.c.copy)

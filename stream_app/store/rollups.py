@@ -38,5 +38,7 @@ def add_to_rollups(
     upsert(connection, region_hours, _totals(by_region.items()), "add")
 
 
-def _totals(groups: Iterable[tuple[tuple[Hashable, ...], list[tuple[int, ...]]]]) -> list[tuple[Any, ...]]:
+def _totals(
+    groups: Iterable[tuple[tuple[Hashable, ...], list[tuple[int, ...]]]],
+) -> list[tuple[Any, ...]]:
     return [(*key, *map(sum, zip(*rows, strict=True))) for key, rows in groups]

@@ -1,0 +1,33 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+
+.PHONY: install demo test benchmark
+
+install: .venv/base
+
+demo: .venv/base
+	$(BIN)/windvane demo
+
+test: .venv/dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports --no-cache
+	$(BIN)/mypy
+	$(BIN)/pytest
+
+benchmark: .venv/benchmarks
+	$(BIN)/python -m benchmarks.speed
+	$(BIN)/python -m benchmarks.sentiment
+	$(BIN)/python -m benchmarks.events
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/base: pyproject.toml constraints.txt | $(BIN)/python
+	$(PIP) --editable .
+	touch $@
+
+.venv/dev .venv/benchmarks: pyproject.toml constraints.txt | $(BIN)/python
+	$(PIP) --editable '.[$(@F)]'
+	touch $@

@@ -1,0 +1,37 @@
+"""Where the real data is, and the `windvane` command that is measured."""
+
+import gzip
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+DATA = Path(os.environ.get("WINDVANE_DATA", Path(__file__).parents[2] / "shared" / "data"))
+WINDVANE = Path(sys.executable).with_name("windvane")
+BERT = "google-bert/bert-base-chinese"
+HOTSEARCH = ("written", "half", "bare")
+TUNED_BEFORE = "2023-05-28"
+
+
+def path(name):
+    return DATA / f"{name}.jsonl.gz"
+
+
+def rows(name):
+    with gzip.open(path(name), "rt", encoding="utf-8") as lines:
+        return [json.loads(line) for line in lines]
+
+
+def windvane(*arguments, **environment):
+    """Run a command, and give its standard output."""
+    command = [WINDVANE, *map(str, arguments)]
+    done = subprocess.run(command, env=os.environ | environment, check=True, capture_output=True)
+    return done.stdout.decode()
+
+
+def print_table(headings, lines):
+    """Print a Markdown table."""
+    for cells in (headings, ["---"] * len(headings), *lines):
+        print("|", " | ".join(f"{c:.3f}" if isinstance(c, float) else str(c) for c in cells), "|")
+    print(flush=True)

@@ -1,0 +1,51 @@
+"""The `windvane` command."""
+
+import os
+import sys
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from models.errors import ModelError
+from producers.errors import InputError
+from stream_app.cli import evaluate, export, kafka, run, train
+from stream_app.cli.terminal import say
+from stream_app.errors import ServiceError
+
+app = typer.Typer(
+    help="Windvane: a streaming public-opinion monitor for Chinese social media.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (
+    *(run.demo, run.run, kafka.worker, kafka.produce),
+    *(export.export, train.train, evaluate.evaluate),
+):
+    app.command()(command)
+
+
+@app.callback(invoke_without_command=True)
+def _global_options(
+    show_version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    if show_version:
+        print("windvane", version("windvane"))
+        raise typer.Exit
+
+
+def main() -> None:
+    """Run a command. An expected failure is one sentence and status 1."""
+    os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")  # enrich has threads of its own
+    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
+    try:
+        app()
+    except (InputError, ModelError, ServiceError) as error:
+        say(f"Error: {error}")
+        sys.exit(1)
+    except OSError as error:
+        say(f"Error: {error.filename or 'A file'} cannot be used: {error.strerror or error}.")
+        sys.exit(1)

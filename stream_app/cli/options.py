@@ -1,0 +1,27 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+Inputs = Annotated[
+    list[Path],
+    Argument(
+        metavar="INPUT...", help="JSON Lines files (gzipped or not), folders, or - for stdin."
+    ),
+]
+Config = Annotated[
+    Path | None, Option("--config", help="Settings file. Default: windvane.toml, if there is one.")
+]
+Database = Annotated[
+    str | None, Option("--db", help="SQLite path or PostgreSQL URL. Default: windvane.db.")
+]
+Broker = Annotated[
+    str | None, Option("--broker", help="Kafka's HOST:PORT. Default: 127.0.0.1:9092.")
+]
+WatchName = Annotated[str | None, Option("--watch", help="Show only this watch.")]
+Language = Annotated[
+    Literal["en", "zh"] | None,
+    Option("--lang", help="Language of the report. Default: the locale's."),
+]

@@ -1,0 +1,76 @@
+"""`windvane run` and `windvane demo`."""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Exit, Option
+
+from stream_app.cli.options import Config, Database, Inputs, Language, WatchName
+from stream_app.cli.terminal import progress, say
+
+if TYPE_CHECKING:
+    from producers.lines import Record
+    from stream_app.settings import Settings
+
+
+def run(
+    inputs: Inputs,
+    config: Config = None,
+    db: Database = None,
+    watch: WatchName = None,
+    lang: Language = None,
+) -> None:
+    """Monitor files or standard input, with no broker. Nothing is ever stored twice."""
+    from producers.lines import InputFiles
+    from stream_app.settings import load_settings
+
+    files = InputFiles(inputs)
+    _monitor(files, lambda _: (files.position, files.size), load_settings(config, db), watch, lang)
+
+
+def demo(
+    db: Annotated[str, Option("--db", help="Where to store the demo.")] = "windvane-demo.db",
+    config: Config = None,
+    lang: Language = None,
+) -> None:
+    """Play a synthetic scenario: three days of a fictional typhoon."""
+    from producers.demo.scenario import records
+    from stream_app.cli.wording import phrases
+    from stream_app.settings import load_settings
+
+    posts, words = records(), phrases(lang)
+    say(words.demo)
+    _monitor(posts, lambda read: (read, len(posts)), load_settings(config, db), None, lang)
+    say(words.next_step.format(db=Path(db) if "://" not in db else "URL"))
+
+
+def _monitor(
+    records: Iterable["Record"],
+    position: Callable[[int], tuple[int, int | None]],
+    settings: "Settings",
+    watch: str | None,
+    lang: Language,
+) -> None:
+    from stream_app.cli.report import print_report
+    from stream_app.cli.wording import phrases
+    from stream_app.runtime.embedded import EmbeddedRun
+    from stream_app.store.database import Store
+
+    names, words = settings.watch_names(watch), phrases(lang)
+    with Store(settings.db.get_secret_value()) as store:
+        monitor = EmbeddedRun(store, settings)
+        try:
+            with progress() as show:
+                for counts in monitor.run(records):
+                    show(words.reading, *position(counts.read), words.posts.format(counts.read))
+        except KeyboardInterrupt:
+            say(f"{words.counts(monitor.counts)} {words.stopped}")
+            raise Exit(130) from None
+        except Exception:
+            if monitor.counts.read:
+                say(words.counts(monitor.counts))
+            raise
+        print_report(store, monitor, names, settings.timezone, words)
+    if monitor.counts.rejected == monitor.counts.read > 0:
+        raise Exit(1)

@@ -1,0 +1,63 @@
+"""What a run says, in English and in Chinese."""
+
+import locale
+import os
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from stream_app.pipeline.records import Counts
+
+
+@dataclass(frozen=True)
+class Phrases:
+    """Each is a template for `str.format`."""
+
+    reading: str
+    posts: str
+    tally: str
+    stopped: str
+    rejects: str
+    leading: str
+    headings: tuple[str, ...]
+    published: str
+    demo: str
+    next_step: str
+
+    def counts(self, counts: "Counts") -> str:
+        return self.tally.format(counts)
+
+
+_ENGLISH = Phrases(
+    reading="Reading",
+    posts="{:,} posts",
+    tally="Read {0.read:,}: {0.stored:,} stored, {0.repeats:,} repeats, "
+    "{0.unmatched:,} matched no watch, {0.rejected:,} rejected.",
+    stopped="Stopped early; the same command finishes the job.",
+    rejects="The first reject is {0.place}: {0.detail}. `windvane export rejects` lists them all.",
+    leading="Leading events in `{watch}`, {start:%Y-%m-%d %H:%M} to {end:%Y-%m-%d %H:%M}",
+    headings=("Event", "Posts", "Negative", "First seen", "Title and keywords"),
+    published="Published {:,} records to {}.",
+    demo="This is a synthetic scenario: the typhoon, the city and every post are fictional.",
+    next_step="Next: windvane export events --db {db}",
+)
+_CHINESE = Phrases(
+    reading="读取中",
+    posts="{:,} 条",
+    tally="共读取 {0.read:,} 条：入库 {0.stored:,}，重复 {0.repeats:,}，"
+    "未命中监测主题 {0.unmatched:,}，拒收 {0.rejected:,}。",
+    stopped="已提前停止；再次运行同一命令即可补齐。",
+    rejects="第一条拒收记录在 {0.place}：{0.detail}。`windvane export rejects` 可列出全部。",
+    leading="`{watch}` 的主要事件，{start:%Y-%m-%d %H:%M} 至 {end:%Y-%m-%d %H:%M}",
+    headings=("事件", "帖数", "负面", "首次出现", "标题与关键词"),
+    published="已发布 {:,} 条记录到 {}。",
+    demo="以下为合成的演示数据：台风、城市和所有帖子均属虚构。",
+    next_step="下一步：windvane export events --db {db}",
+)
+
+
+def phrases(language: str | None) -> Phrases:
+    """Give the phrases of a language, or of the user's locale."""
+    variables = (os.environ.get(name) for name in ("LC_ALL", "LC_MESSAGES", "LANG"))
+    chosen = language or next(filter(None, variables), None) or locale.getlocale()[0] or ""
+    return _CHINESE if chosen.lower().startswith(("zh", "chinese")) else _ENGLISH

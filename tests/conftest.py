@@ -1,0 +1,120 @@
+"""Fixtures: a clean working folder, the demo's posts, both databases, and a broker."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import uuid
+from glob import glob
+from pathlib import Path
+
+import psycopg
+import pytest
+from hypothesis import settings as hypothesis_settings
+
+from producers.demo.scenario import scenario
+from producers.lines import Record
+from stream_app.pipeline.enrich import Enricher
+from stream_app.pipeline.pseudonyms import AuthorKey
+from stream_app.settings import Settings
+from tests.support.commands import KEY
+
+ROOT = Path(__file__).parents[1]
+DATA = Path(os.environ.get("WINDVANE_DATA", ROOT.parent / "shared" / "data")).absolute()
+REAL_BROKER = os.environ.get("WINDVANE_TEST_BROKER")
+
+hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis_settings.load_profile("seeded")
+for variable in [name for name in os.environ if name.startswith("WINDVANE_")]:
+    del os.environ[variable]
+
+
+@pytest.fixture(autouse=True)
+def _in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("LC_ALL", "C.UTF-8")
+
+
+@pytest.fixture(scope="session")
+def data():
+    if not DATA.is_dir():
+        pytest.skip("the real data is absent; set WINDVANE_DATA")
+    return DATA
+
+
+@pytest.fixture(scope="session")
+def demo_posts():
+    return scenario()
+
+
+@pytest.fixture(scope="session")
+def enrich():
+    """Enrich dictionaries, or raw bytes, with the default settings."""
+    enricher = Enricher(Settings(), AuthorKey(KEY))
+
+    def run(posts):
+        raws = [json.dumps(post).encode() if isinstance(post, dict) else post for post in posts]
+        return enricher.enrich([Record(f"test:{at}", raw) for at, raw in enumerate(raws, 1)])
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def demo_batch(enrich, demo_posts):
+    [batch] = enrich(demo_posts)
+    return batch
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    """Give the URL of a throw-away server, which listens on a socket file alone."""
+    initdb = shutil.which("initdb") or next(iter(glob("/usr/lib/postgresql/*/bin/initdb")), None)
+    if initdb is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("PostgreSQL is not installed")
+    user = "postgres" if os.geteuid() == 0 else None  # the server refuses to run as root
+    with tempfile.TemporaryDirectory() as folder:
+        if user:
+            shutil.chown(folder, user)
+
+        def call(program, *arguments):
+            command = [Path(initdb).with_name(program), "-D", f"{folder}/data", *arguments]
+            subprocess.run(command, user=user, cwd=folder, check=True, stdout=subprocess.DEVNULL)
+
+        call("initdb", "--no-sync", "--auth=trust", "--username=windvane", "--encoding=UTF8")
+        call("pg_ctl", "start", "-l", "log", "-o", f"-k {folder} -h '' -F")
+        yield f"postgresql://windvane@/{{}}?host={folder}"
+        call("pg_ctl", "stop", "-m", "immediate")
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def new_database(request, tmp_path):
+    """Give a function that makes an empty database, of each kind in turn."""
+
+    def make():
+        name = f"test_{uuid.uuid4().hex}"
+        if request.param == "sqlite":
+            return str(tmp_path / f"{name}.db")
+        url = request.getfixturevalue("postgres")
+        with psycopg.connect(url.format("postgres"), autocommit=True) as connection:
+            connection.execute(f"CREATE DATABASE {name}")
+        return url.format(name)
+
+    return make
+
+
+@pytest.fixture
+def broker(monkeypatch):
+    """Point every command at new topics, on WINDVANE_TEST_BROKER or else on a mock cluster."""
+    name = f"windvane-test-{uuid.uuid4().hex}"
+    kafka = {"posts_topic": f"{name}.posts", "enriched_topic": f"{name}.enriched", "group": name}
+    script = ROOT / "tests" / "support" / "mock_broker.py"
+    command = [sys.executable, script, f"{name}.posts:3", f"{name}.enriched:2"]
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+    ) as mock:
+        kafka |= {"broker": REAL_BROKER or mock.stdout.readline().strip(), "session_seconds": 6}
+        monkeypatch.setenv("WINDVANE_KAFKA", json.dumps(kafka))
+        monkeypatch.setenv("WINDVANE_AUTHOR_KEY", KEY)
+        yield kafka

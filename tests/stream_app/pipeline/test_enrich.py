@@ -1,0 +1,55 @@
+import msgspec
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from stream_app.errors import ServiceError
+from stream_app.pipeline.records import MAX_MESSAGE_BYTES, pack, unpack
+from stream_app.pipeline.watches import Matcher
+from stream_app.settings import Watch
+
+POST = {"text": "台风来了", "created_at": "2025-08-19 10:00", "author": "a-real-name"}
+
+
+def test_no_raw_author_leaves_enrich(enrich):
+    [batch] = enrich(
+        [POST, POST | {"text": "走了"}, POST | {"created_at": "?"}, b'{"author": "a-real-name"']
+    )
+    assert b"a-real-name" not in b"".join(pack(batch))
+    assert len({entry.post.author for entry in batch.entries}) == 1
+    assert [reject.cause for reject in batch.rejects] == ["bad_time", "bad_json"]
+
+
+@given(
+    st.lists(
+        st.none() | st.binary() | st.text(st.characters()).map(lambda t: POST | {"text": t}),
+        min_size=1,
+    )
+)
+def test_every_record_is_a_post_or_a_reject_and_survives_the_wire(enrich, records):
+    [batch] = enrich(records)
+    assert len(batch.entries) + len(batch.rejects) == len(records)
+    assert [unpack(message) for message in pack(batch)] == [batch]
+
+
+def test_large_batches_are_split_in_order_under_the_size_limit(enrich):
+    longest = [POST | {"text": f"{n:02}" + "台风来了。" * 3999} for n in range(14)]
+    [batch] = enrich([*longest, None, POST | {"text": "😭" * 19_000}])
+    messages = list(pack(msgspec.structs.replace(batch, unmatched=5)))
+    parts = [unpack(message) for message in messages]
+    assert len(messages) > 1
+    assert max(map(len, messages)) <= MAX_MESSAGE_BYTES
+    assert tuple(entry for part in parts for entry in part.entries) == batch.entries
+    assert [reject.cause for part in parts for reject in part.rejects] == ["tombstone", "oversized"]
+    assert sum(part.unmatched for part in parts) == 5
+
+
+def test_a_batch_from_a_newer_release_is_not_mistaken_for_rubbish():
+    with pytest.raises(ServiceError, match="upgrade"):
+        unpack(msgspec.msgpack.encode({"format": 2}))
+
+
+@pytest.mark.parametrize("query", ["台风 AND 暴雨", "台风 暴雨", "(台风)", "", "台风|"])
+def test_a_query_that_would_be_misread_is_refused(query):
+    with pytest.raises(ServiceError, match="keywords joined by OR"):
+        Matcher([Watch(name="storm", query=query)])

@@ -1,0 +1,66 @@
+"""Run the real `windvane` command, and compare what stores hold."""
+
+import json
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+from sqlalchemy import select
+
+from stream_app.store import schema
+from stream_app.store.database import Store
+
+WINDVANE = Path(sys.executable).with_name("windvane")
+KEY = "a key that only the tests use"
+
+
+def windvane(*arguments, status=0, stdin=None):
+    command = [WINDVANE, *map(str, arguments)]
+    done = subprocess.run(command, input=stdin, capture_output=True, text=True, timeout=300)
+    assert "Traceback" not in done.stderr, done.stderr
+    assert done.returncode == status, done.stderr
+    return done
+
+
+def exported(kind, *options):
+    return [json.loads(line) for line in windvane("export", kind, *options).stdout.split("\n")[:-1]]
+
+
+def write_lines(path, records):
+    lines = (r if isinstance(r, str) else json.dumps(r, ensure_ascii=False) for r in records)
+    Path(path).write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
+    return path
+
+
+def contents(location, tables=None):
+    """Give every row that the posts decide, down to the centroids' bytes."""
+    tables = tables or (
+        "posts",
+        "memberships",
+        "events",
+        "centroids",
+        "event_hours",
+        "region_hours",
+    )
+    with Store(str(location)) as store, store.read() as connection:
+        found = {}
+        for name in tables:
+            table = schema.metadata.tables[name]
+            query = select(table).order_by(*table.primary_key)
+            found[name] = [row._asdict() for row in connection.execute(query)]
+        return found
+
+
+def wait_until(condition, process, seconds=180):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert process.poll() is None, f"the process ended with status {process.returncode}"
+        assert time.monotonic() < deadline, "timed out"
+        time.sleep(0.05)
+
+
+def tally(location, counter="stored"):
+    if not Path(location).exists():
+        return 0
+    return sum(watch[counter] for watch in contents(location, ["watches"])["watches"])
