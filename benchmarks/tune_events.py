@@ -19,10 +19,11 @@ from stream_app.settings import Settings
 
 GRID = {
     "join_above": [0.14, 0.16, 0.18, 0.2, 0.22, 0.24],
-    "merge_above": [0.28, 0.31, 0.34, 0.37, 0.4],
+    "merge_above": [0.31, 0.34, 0.37, 0.4, 0.43],
     "vector_weight": [0.2, 0.3, 0.4, 0.5],
     "hashtag_weight": [0.05, 0.15, 0.3],
-    "smallness_weight": [0, 0.05, 0.1],
+    "conflict_weight": [0, 0.1, 0.2, 0.3],
+    "smallness_weight": [0, 0.05, 0.1, 0.15],
     "activity_weight": [0.02, 0.03, 0.04],
     "activity_half_life": [150, 300, 900],
     "prior_posts": [100, 300, 1000],

@@ -57,7 +57,8 @@ def decode_record(raw: bytes | None) -> dict[str, object]:
     except RecursionError:
         raise RejectError("bad_json", "the record is nested too deeply") from None
     except ValueError as error:
-        raise RejectError("bad_json", str(error).replace("line 1 ", "")) from None
+        cause = str(error).replace("line 1 ", "")
+        raise RejectError("bad_json", f"the record is not one JSON object ({cause})") from None
     if not isinstance(record, dict):
         raise RejectError("bad_json", "the record is not a JSON object; write one post a line")
     return record

@@ -47,7 +47,7 @@ class EventText:
 
 def labelled_texts(table: Sequence[Row], path: Path) -> LabelledFile:
     """Read sentiment labels as words, as -1, 0 and 1, or as 0 and 1 with no neutral class."""
-    if not any("label" in row for _, row in table):
+    if table and not any("label" in row for _, row in table):
         raise InputError(f"{path} has no `label` column; add one beside `text`.")
     written = {_spelling(row.get("label")) for _, row in table}
     names = _LABELS | {"-1": "negative", "1": "positive"}

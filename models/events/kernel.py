@@ -188,8 +188,11 @@ def _best(
     """Give the slot that best matches `query`, or -1. `own` is -1 for a post, else a slot."""
     query.word_overlap[:used].fill(0)
     query.hashtag_overlap[:used].fill(0)
+    top_hashtag = 0.0
     for place in range(count):
         term = query.terms[place]
+        if term & HASHTAG:
+            top_hashtag = max(top_hashtag, query.weights[place])
         cell = live.heads[term % BUCKETS]
         while cell:
             if live.terms[cell] == term:
@@ -217,8 +220,12 @@ def _best(
         cosine = product / event.vector_norm if product and parameters.vector_weight else words
         blend = words + parameters.vector_weight * (cosine - words)
         score = (blend + sqrt(max(0.0, cosine * words))) / 2
-        score += parameters.hashtag_weight * sqrt(query.hashtag_overlap[slot] / event.size)
+        agreed = sqrt(query.hashtag_overlap[slot] / event.size)
+        score += parameters.hashtag_weight * agreed
         if own < 0:
+            # A new hashtag gets an event of its own, which merges if it proves the same story.
+            unmet = sqrt(top_hashtag * event.top_hashtag / event.size) - agreed
+            score -= parameters.conflict_weight * unmet
             recent = event.activity * _decay(apart, parameters)
             score += parameters.activity_weight * log(0.1 + recent)
             score -= parameters.smallness_weight / event.size
@@ -245,11 +252,13 @@ def _absorb(live: Live, slot: int, query: Query, count: int, size: float) -> Non
     if count > EVENT_TERMS:  # leave room, so that a new word has time to prove itself
         count = _keep_heaviest(query, count, _whole(EVENT_TERMS * 3 // 4))
     _unlink(live, slot)
-    squares = 1e-12
+    squares, event.top_hashtag = 1e-12, 0.0
     for place in range(count):
         live.terms[start + place] = query.terms[place]
         live.weights[start + place] = query.weights[place]
-        if not query.terms[place] & HASHTAG:
+        if query.terms[place] & HASHTAG:
+            event.top_hashtag = max(event.top_hashtag, query.weights[place])
+        else:
             squares += query.weights[place] ** 2
     event.terms, event.word_norm = count, sqrt(squares)
     link(live, slot)

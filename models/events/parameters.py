@@ -8,18 +8,20 @@ class Parameters(NamedTuple):
 
         ½ (vector_weight × v + (1 − vector_weight) × w) + ½ √(v × w)
         + hashtag_weight × shared hashtag
+        − conflict_weight × hashtags on both sides that are not shared
         + activity_weight × ln(0.1 + recent posts) − smallness_weight / posts
 
     The root rewards agreement: words alone, or tone alone, make a weak match. Without a vector, or
-    with a `vector_weight` of 0, v is taken to be w. Two events are scored without the last line.
+    with a `vector_weight` of 0, v is taken to be w. Two events are scored on the first two lines.
     """
 
-    join_above: float = 0.2
-    merge_above: float = 0.34
-    vector_weight: float = 0.4
+    join_above: float = 0.16
+    merge_above: float = 0.4
+    vector_weight: float = 0.3
     hashtag_weight: float = 0.15
+    conflict_weight: float = 0.2
     activity_weight: float = 0.03
-    smallness_weight: float = 0.05
+    smallness_weight: float = 0.1
     activity_half_life: float = 300.0
     """Seconds."""
     prior_posts: float = 300.0

@@ -25,6 +25,7 @@ EVENT = np.dtype(
         ("merge_at", "<f8"),  # the size at which it next looks for a twin
         ("vector_norm", "<f4"),
         ("word_norm", "<f4"),
+        ("top_hashtag", "<f8"),  # the weight of its heaviest hashtag
         ("terms", "<i8"),
     ]
 )

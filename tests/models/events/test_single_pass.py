@@ -118,3 +118,18 @@ def test_neither_batch_sizes_nor_restarts_change_anything(seed):
         clusterer.restore(shuffled, stream[since:done], copies[since:])
     assert (events, copies, sorted(ended)) == (whole.events, whole.copies, sorted(whole.ended))
     assert states == {centroid.id: centroid.state for centroid in whole.changed}
+
+
+def test_a_similar_story_under_another_hashtag_is_not_swallowed():
+    def story(place, tag):
+        words = f"school student death {place} {place}2 {place}3 {place}4 {place}5"
+        return [
+            PostFeatures(0, f"{words} {place}n{n}", tag, b"", hash((place, n))) for n in range(20)
+        ]
+
+    untagged = SinglePass(1).add(story("north", "") + story("south", ""))
+    tagged = SinglePass(1).add(
+        story("north", "north school crash") + story("south", "south school fight")
+    )
+    assert len(set(untagged.events_after_merges())) == 1
+    assert tagged.events_after_merges() == [1] * 20 + [21] * 20
