@@ -2,11 +2,13 @@
 
 Every post in those files belongs to an event, which rewards a clusterer that never lets a post
 stand alone. A real watch is mostly unrelated posts that share its keyword, so a fourth stream adds
-as many unrelated posts again and puts one keyword in them all.
+as many unrelated posts again and puts one keyword in them all. One lucky merge moves an ARI by
+0.03, so each stream is also scored as its two alternating halves.
 """
 
 import random
 from datetime import datetime
+from statistics import fmean
 
 from sklearn.metrics import adjusted_rand_score
 
@@ -18,7 +20,7 @@ from stream_app.evaluation import Evaluator, final_events
 from stream_app.settings import Settings
 
 GRID = {
-    "join_above": [0.14, 0.16, 0.18, 0.2, 0.22, 0.24],
+    "join_above": [0.12, 0.14, 0.16, 0.18, 0.2],
     "merge_above": [0.31, 0.34, 0.37, 0.4, 0.43],
     "vector_weight": [0.2, 0.3, 0.4, 0.5],
     "hashtag_weight": [0.05, 0.15, 0.3],
@@ -59,8 +61,12 @@ def prepared():
 
 
 def scores(sets, parameters):
+    parts = slice(None), slice(0, None, 2), slice(1, None, 2)
     return [
-        adjusted_rand_score(truth, final_events(SinglePass(256, parameters), posts))
+        fmean(
+            adjusted_rand_score(truth[part], final_events(SinglePass(256, parameters), posts[part]))
+            for part in parts
+        )
         for truth, posts in sets
     ]
 
@@ -72,7 +78,7 @@ def search(sets, best):
     def mean(parameters):
         if parameters not in known:
             known[parameters] = scores(sets, parameters)
-        return sum(known[parameters]) / len(sets)
+        return fmean(known[parameters])
 
     while True:
         start = best

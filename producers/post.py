@@ -51,7 +51,7 @@ def decode_record(raw: bytes | None) -> dict[str, object]:
     if len(raw) > MAX_RECORD_BYTES:
         raise RejectError("oversized", f"the record is over {MAX_RECORD_BYTES:,} bytes")
     try:
-        record = json.loads(raw, strict=False)
+        record = json.loads(raw, strict=False, parse_constant=lambda _: None)  # NaN is no value
     except UnicodeDecodeError:
         raise RejectError("bad_json", "the record is not UTF-8; save the file as UTF-8") from None
     except RecursionError:
@@ -78,7 +78,7 @@ def parse_post(record: Mapping[str, object], zone: tzinfo, key: bytes = b"") -> 
     post_id = _name(record, "id")
     if post_id is None:
         content = json.dumps([text, created_at.timestamp(), author]).encode()
-        post_id = blake2b(content, digest_size=12, key=key).hexdigest()
+        post_id = blake2b(content, digest_size=12, key=key if author else b"").hexdigest()
     lat, lon = _degrees(record.get("lat"), 90), _degrees(record.get("lon"), 180)
     if lat is None or lon is None or lat == lon == 0:  # 0, 0 is how crawlers write "nowhere"
         lat = lon = None

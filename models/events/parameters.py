@@ -15,13 +15,13 @@ class Parameters(NamedTuple):
     with a `vector_weight` of 0, v is taken to be w. Two events are scored on the first two lines.
     """
 
-    join_above: float = 0.16
+    join_above: float = 0.14
     merge_above: float = 0.4
     vector_weight: float = 0.3
     hashtag_weight: float = 0.15
     conflict_weight: float = 0.2
     activity_weight: float = 0.03
-    smallness_weight: float = 0.1
+    smallness_weight: float = 0.15
     activity_half_life: float = 300.0
     """Seconds."""
     prior_posts: float = 300.0

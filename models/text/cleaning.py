@@ -23,7 +23,7 @@ HAN = "\u3400-\u9fff"
 _PICTURE = "\u2190-\u21ff\u2300-\u23ff\u25aa-\u27bf\u2b00-\u2bff\U0001f000-\U0001faff"
 _EMOTICON = rf"\[[{HAN}A-Za-z0-9_: ]{{1,24}}\]"
 _LINK = r"(?i:https?://|www\.)[!-~]+?(?=//@|[^!-~]|$)"
-_NAME = r"@[\w\-·]{1,30}"
+_NAME = rf"@(?![{HAN}]{{16}})[\w\-·]{{1,30}}"  # no name is as long as 16 Chinese characters
 _CHAIN = rf"//\s?(?:{_NAME}\s?[:：]?|[:：])"
 _HASHTAG = r"[#＃]([^#＃\n\x01]{1,64})[#＃]"
 
@@ -40,9 +40,9 @@ _PICTURES = re.compile(f"[{_PICTURE}][{_PICTURE}\ufe0f\u200d]{{0,15}}")
 _CHAINS = re.compile(_CHAIN)
 _FURNITURE = re.compile(
     rf"{_LINK}|(?:回复)?{_NAME}:?|\{{%|%\}}|\[超话\]|\[?组图共\d+张\]?"
-    r"|o?网页链接|(?:展开|收起)全文[cd]?|(?:查看|分享|评论配)图片?|图片评论|显示地图"
+    r"|o?网页链接|(?:展开|收起)全文[cd]?|(?:查看|分享)图片|评论配图|图片评论|显示地图"
     r"|(?<![^\s\x01/])(?:转发微博|转发|repost|原图)[。.]?(?![^\s\x01])"
-    r"|(?:(?<![^\s#\x01])[\w\-·]{1,20})?的(?:微博视频|秒拍视频|微博直播|微博投票)"
+    r"|(?:(?<=\s)[\w\-·]{1,20})?的(?:微博视频|秒拍视频|微博直播|微博投票)"
 )
 _SPACES = re.compile(r"\s+")
 _HASHTAGS = re.compile(_HASHTAG)

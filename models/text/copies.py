@@ -14,7 +14,7 @@ def fingerprint(post: CleanText) -> int:
     Hashtags count only beside a short body: a long text pasted under other hashtags is a copy,
     but two people who both write 加油 under different hashtags are not copying.
     """
-    body = _DECORATION.sub("", post.body)
+    body = _DECORATION.sub("", post.body) or "".join(s.text for s in post.sentences)
     if len(body) < 20:
         body = "#".join([body, *sorted(post.hashtags)])
     return int.from_bytes(blake2b(body.encode(), digest_size=8).digest(), signed=True)

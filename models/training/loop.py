@@ -49,9 +49,11 @@ class Trainer:
     ) -> None:
         """Minimise `loss` over the parts, each at its own peak rate."""
         model = nn.ModuleList(part for part, _ in parts).to(self.device).train()
-        for part, rate in parts:
-            if not rate:
-                part.requires_grad_(False)
+        frozen = [
+            p for part, rate in parts if not rate for p in part.parameters() if p.requires_grad
+        ]
+        for parameter in frozen:
+            parameter.requires_grad = False
         groups = [{"params": list(part.parameters()), "peak": rate} for part, rate in parts]
         optimiser = torch.optim.AdamW(groups, weight_decay=0.01, fused=True)
         path, done = self.folder / f"{stage}.pt", 0
@@ -83,6 +85,8 @@ class Trainer:
                 saved_at = time.monotonic()
             recent = value.item() if recent is None else 0.98 * recent + 0.02 * value.item()
             self.progress(stage, step + 1, steps, recent)
+        for parameter in frozen:
+            parameter.requires_grad = True
         model.eval()
 
     def rows(self, name: str, count: int, batch: int, step: int) -> list[int]:

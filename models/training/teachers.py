@@ -84,11 +84,11 @@ def sentiment_teacher(
         run, name = copy.deepcopy(teacher), f"sentiment teacher {number}"
         trainer.fit(name, [(run, plan.rate)], steps, partial(loss, run, name))
         runs.append(run.state_dict())
-    teacher = copy.deepcopy(teacher)
+    teacher = copy.deepcopy(teacher).to(trainer.device)
     teacher.load_state_dict({key: sum(run[key] for run in runs) / len(runs) for key in runs[0]})
     parts: list[tuple[nn.Module, float]] = [(teacher.bert, 0), (teacher.sentiment, 1e-3)]
     trainer.fit("sentiment head", parts, 1 + steps // 8, partial(loss, teacher, "sentiment head"))
-    return teacher.to(trainer.device).eval()
+    return teacher.eval()
 
 
 def similarity_teacher(

@@ -22,9 +22,9 @@ class Lane:
                 self.mark = min(self.ahead)
                 self.mark = max(seen for seen in self.ahead if seen - self.mark <= _LEAP)
                 self.ahead = [seen for seen in self.ahead if seen > self.mark]
-        elif self.mark - time <= _LEAP:
+        else:
             self.mark = max(self.mark, time)
-            self.ahead.clear()  # the stream is still here, so those were strays
+            self.ahead.clear()  # the stream has not moved on, so those were strays
 
 
 @dataclass(slots=True)

@@ -27,6 +27,7 @@ class Enricher:
 
     def __init__(self, settings: Settings, key: AuthorKey) -> None:
         self._zone, self._key = settings.timezone, key
+        self._id_key = key.digest(b"derived ids")
         self._watches = settings.watch_names()
         self._matcher = Matcher(settings.watches)
         self._analyser = Analyser(settings)
@@ -39,7 +40,7 @@ class Enricher:
             fields: Mapping[str, object] = {}
             try:
                 fields = decode_record(record.raw)
-                post = parse_post(fields, self._zone)
+                post = parse_post(fields, self._zone, self._id_key)
                 if watches := self._matcher.matches(post.text):
                     matched.append((post, _clean(post.text), watches, record.lane))
             except RejectError as error:

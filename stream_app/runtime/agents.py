@@ -13,6 +13,7 @@ from hashlib import blake2b
 from typing import Any, TypeVar
 
 from aiokafka.errors import KafkaError, KafkaTimeoutError
+from faust.exceptions import ProducerSendError
 
 from producers.lines import Record
 from producers.publisher import PLACE_HEADER
@@ -53,7 +54,10 @@ def enrich_handler(enricher: Enricher, pool: Executor, producer: Any, topic: str
     """Enrich on the pool, and publish the batches in order, keyed by watch."""
 
     async def publish(watch: str, message: bytes) -> None:
-        await producer.send_and_wait(topic, watch.encode(), message, None, None, None)
+        try:
+            await producer.send_and_wait(topic, watch.encode(), message, None, None, None)
+        except ProducerSendError as error:  # Faust's wrapper hides whether it is a passing one
+            raise error.__cause__ or error from None
 
     async def handle(messages: Sequence[Any]) -> None:
         records, loop = [_record(message) for message in messages], asyncio.get_running_loop()

@@ -114,6 +114,8 @@ def _url(location: str) -> URL:
         url = make_url(location)
     except (ArgumentError, ValueError):
         raise ServiceError("`db` is no valid URL; write postgresql://user@host/name.") from None
+    if "@" in (url.host or ""):  # the rest of the password, which messages would show as the host
+        raise ServiceError("`db` has an @ in its password; write it as %40.")
     if url.get_backend_name() == "sqlite" and url.database:
         return _url(url.database)
     if url.get_backend_name() not in ("postgres", "postgresql"):

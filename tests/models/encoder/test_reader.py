@@ -49,10 +49,10 @@ def test_plain_feelings_are_read(reader):
     assert [v.label for v in read(reader, *TEXTS[:3])] == ["positive", "negative", "neutral"]
 
 
-def test_the_sentence_that_makes_a_post_negative_is_marked(reader):
-    [verdict] = read(reader, "市政部门今天上午发布了供水通告。气死我了，一群骗子，太让人失望了！")
-    assert verdict.label == "negative"
-    assert [LABELS[sentence[2]] for sentence in verdict.sentences] == ["neutral", "negative"]
+def test_sentences_are_tagged_apart_from_their_post(reader):
+    [verdict] = read(reader, "昨天停水真烦。今天终于来水了，太开心了！")
+    assert verdict.label == "positive"
+    assert [LABELS[sentence[2]] for sentence in verdict.sentences] == ["negative", "positive"]
 
 
 def test_a_long_post_is_read_to_its_end(reader):

@@ -29,6 +29,9 @@ def read(text):
         ("现场画面 汐州新闻的微博视频 展开全文c", "现场画面"),
         ("下雨了 [组图共3张] 原图", "下雨了"),
         ("请大家转发一下", "请大家转发一下"),
+        ("请查看图中位置", "请查看图中位置"),
+        ("家里全淹了小王的微博视频", "家里全淹了小王"),
+        ("@汐州发布今天台风登陆了房子都被淹了太惨了", "@汐州发布今天台风登陆了房子都被淹了太惨了"),
     ],
 )
 def test_cleaning_keeps_only_what_the_author_said(written, cleaned):
@@ -97,3 +100,4 @@ def test_copies_share_a_fingerprint_whatever_decorates_them():
     same = [advert, f"#台风#{advert}！[爱你] http://t.cn/1", f"转发微博//@甲:{advert}"]
     assert len({fingerprint(clean(text)) for text in same}) == 1
     assert fingerprint(clean("#台风#加油")) != fingerprint(clean("#高考#加油"))
+    assert fingerprint(clean("[泪]")) != fingerprint(clean("[哈哈]"))

@@ -139,6 +139,20 @@ def test_a_full_size_model_is_served_as_int8_and_through_torch(bert, tmp_path):
     assert min(accuracy(tmp_path), accuracy(tmp_path, "torch-cpu")) > 0.9
 
 
+def test_a_part_is_frozen_for_one_stage_only(tmp_path):
+    still, moving = torch.nn.Linear(1, 1), torch.nn.Linear(1, 1)
+    before, trainer = (
+        still.weight.item(),
+        Trainer(tmp_path, torch.device("cpu"), 0, lambda *_: None),
+    )
+    for stage, rate in (("first", 0), ("second", 0.1)):
+        assert still.weight.item() == before
+        trainer.fit(
+            stage, [(still, rate), (moving, 0.1)], 2, lambda *_: moving(still(torch.ones(1))).sum()
+        )
+    assert still.weight.item() != before
+
+
 def test_a_finished_model_is_never_overwritten(bert, distilled):
     with pytest.raises(ModelError, match="not empty"):
         run(Start(bert=bert), distilled[0])

@@ -14,6 +14,7 @@ def watermarks(*hours, lanes=None):
 
 def test_far_off_times_among_ordinary_posts_move_nothing():
     assert max(watermarks(9000, 10, 10, 10, 9000, 10, 9000, 11, 9000, 11)) == 11
+    assert max(watermarks(500, 500, 500, 9000, 100, 9000, 100, 9000)) == 500
 
 
 def test_a_sparse_stream_still_moves_on():

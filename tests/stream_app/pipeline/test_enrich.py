@@ -3,10 +3,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from producers.post import parse_post
 from stream_app.errors import ServiceError
 from stream_app.pipeline.records import MAX_MESSAGE_BYTES, pack, unpack
 from stream_app.pipeline.watches import Matcher
-from stream_app.settings import Watch
+from stream_app.settings import Settings, Watch
 
 POST = {"text": "台风来了", "created_at": "2025-08-19 10:00", "author": "a-real-name"}
 
@@ -18,6 +19,14 @@ def test_no_raw_author_leaves_enrich(enrich):
     assert b"a-real-name" not in b"".join(pack(batch))
     assert len({entry.post.author for entry in batch.entries}) == 1
     assert [reject.cause for reject in batch.rejects] == ["bad_time", "bad_json"]
+    assert batch.entries[0].post.id != parse_post(POST, Settings().timezone).id
+
+
+def test_nan_as_pandas_writes_it_is_a_missing_value(enrich):
+    nan = float("nan")
+    [batch] = enrich([POST | {"id": nan, "text": text} for text in ("台风", "暴雨", nan)])
+    assert len({entry.post.key for entry in batch.entries}) == 2
+    assert [reject.cause for reject in batch.rejects] == ["no_text"]
 
 
 @given(

@@ -35,7 +35,8 @@ def test_other_files_are_refused_and_left_alone():
         assert Path(name).read_bytes() == before
 
 
-def test_a_password_is_kept_out_of_the_error(tmp_path):
-    with pytest.raises(ServiceError, match="cannot be used") as raised:
-        Store(f"postgresql://desk:hunter2@/windvane?host={tmp_path}")
+@pytest.mark.parametrize("password", ["hunter2", "a@hunter2"])
+def test_a_password_is_kept_out_of_the_error(tmp_path, password):
+    with pytest.raises(ServiceError, match="`db`") as raised:
+        Store(f"postgresql://desk:{password}@/windvane?host={tmp_path}")
     assert "hunter2" not in str(raised.value)
