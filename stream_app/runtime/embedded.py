@@ -17,6 +17,7 @@ from stream_app.store.database import Store
 
 _COMMIT_SECONDS = 0.5
 _BATCH_BYTES = 1 << 18
+_BATCHES_AHEAD = 128  # enough that the pool works on while track loads its kernel
 _QUIET_SECONDS = 0.1  # after which a slow input's part batch goes on
 
 
@@ -35,7 +36,7 @@ class EmbeddedRun:
     def run(self, records: Iterable[Record]) -> Iterator[Counts]:
         """Give the counts after each commit. If reading fails, what was read is stored first."""
         pool = ThreadPoolExecutor(self._threads, "enrich")
-        feed = _Feed(self._enricher, pool, depth=4 * self._threads)
+        feed = _Feed(self._enricher, pool, _BATCHES_AHEAD)
         Thread(target=feed.read, args=[records], name="read", daemon=True).start()
         pending: list[EnrichedBatch] = []
         committed = time.monotonic()
