@@ -1,10 +1,12 @@
 """A whole `windvane run` beside one plain pass of bert-base-chinese, on the same cores."""
 
 import argparse
+import json
 import os
 import subprocess
 import time
-from itertools import islice
+from datetime import datetime, timedelta
+from itertools import islice, product
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -71,6 +73,18 @@ def plain_bert(texts):
     return len(texts) / (time.perf_counter() - start)
 
 
+def ten_times():
+    """Give a run's seconds and megabytes on ten repeats of the file, each two weeks on."""
+    with TemporaryDirectory() as folder:
+        posts = rows(FILE)
+        with open(file := Path(folder, "long.jsonl"), "w", encoding="utf-8") as lines:
+            for turn, post in product(range(10), posts):
+                moved = datetime.fromisoformat(post["created_at"]) + timedelta(weeks=2 * turn)
+                changes = {"id": f"{post['id']}-{turn}", "created_at": moved.isoformat()}
+                print(json.dumps(post | changes | {"text": f"{post['text']} {turn}"}), file=lines)
+        return whole_run(file)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--every", type=int, default=8, help="give BERT every Nth post (default 8)")
@@ -79,6 +93,7 @@ def main():
     with TemporaryDirectory() as cache:
         cold = whole_run(path(FILE), NUMBA_CACHE_DIR=cache)
     runs = [whole_run(path(FILE)) for _ in range(3)]
+    longer = ten_times()
     texts = [row["text"] for row in rows(FILE)]
     (enrich, track), bert = stages(), plain_bert(texts[::every])
     rates = [
@@ -88,7 +103,8 @@ def main():
             len(texts) / median(s for s, _ in runs),
             round(max(m for _, m in runs)),
         ),
-        ("Whole run, the first after installing", len(texts) / cold[0], round(cold[1])),
+        ("Whole run that must compile the clusterer", len(texts) / cold[0], round(cold[1])),
+        ("Whole run, ten times the posts", 10 * len(texts) / longer[0], round(longer[1])),
         ("enrich alone, on every core", enrich, ""),
         ("track alone, on one core, commits included", track, ""),
     ]

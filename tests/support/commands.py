@@ -8,6 +8,7 @@ from pathlib import Path
 
 from sqlalchemy import select
 
+from stream_app.errors import ServiceError
 from stream_app.store import schema
 from stream_app.store.database import Store
 
@@ -43,7 +44,7 @@ def contents(location, tables=None):
         "event_hours",
         "region_hours",
     )
-    with Store(str(location)) as store, store.read() as connection:
+    with Store(str(location), create=False) as store, store.read() as connection:
         found = {}
         for name in tables:
             table = schema.metadata.tables[name]
@@ -61,6 +62,7 @@ def wait_until(condition, process, seconds=180):
 
 
 def tally(location, counter="stored"):
-    if not Path(location).exists():
+    try:
+        return sum(watch[counter] for watch in contents(location, ["watches"])["watches"])
+    except ServiceError:  # the process under test has not made its store yet
         return 0
-    return sum(watch[counter] for watch in contents(location, ["watches"])["watches"])
