@@ -1,0 +1,1 @@
+"""The rule-based emotional value, which shows the words that counted."""
