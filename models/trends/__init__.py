@@ -1,0 +1,1 @@
+"""Series, forecasts, comparisons and maps."""
