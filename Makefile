@@ -26,7 +26,7 @@ $(BIN)/python:
 
 .venv/base: pyproject.toml constraints.txt | $(BIN)/python
 	$(PIP) --editable .
-	$(BIN)/python -c 'from models.events.single_pass import load_kernel; load_kernel()'
+	$(BIN)/python -m stream_app.kernels
 	touch $@
 
 .venv/dev .venv/benchmarks: pyproject.toml constraints.txt | $(BIN)/python

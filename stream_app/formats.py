@@ -1,4 +1,4 @@
-"""Write rows as JSON Lines or CSV."""
+"""Write rows as JSON Lines, CSV or plain text."""
 
 import codecs
 import csv
@@ -13,18 +13,24 @@ def write_jsonl(file: BinaryIO, columns: Sequence[str], rows: Iterable[Sequence[
 
 
 def write_csv(file: BinaryIO, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Write UTF-8 with the mark that Excel needs. Lists become JSON."""
+    """Write UTF-8 with the mark that Excel needs. Lists and objects become JSON."""
     writer = csv.writer(codecs.getwriter("utf-8-sig")(file))
     writer.writerow(columns)
     writer.writerows(map(_cell, row) for row in rows)
 
 
+def write_text(file: BinaryIO, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Write each row's `text` as a page."""
+    at = columns.index("text")
+    file.writelines(f"{row[at]}\n\n\n".encode() for row in rows)
+
+
 def _cell(value: object) -> object:
-    if isinstance(value, list | tuple | bool):
+    if isinstance(value, list | tuple | dict | bool):
         return json.encode(value).decode()
     if isinstance(value, str) and value.lstrip().startswith(tuple("=+-@＝＋－＠")):
         return f"'{value}"  # or a spreadsheet would run it as a formula
     return value
 
 
-WRITERS = {"jsonl": write_jsonl, "csv": write_csv}
+WRITERS = {"jsonl": write_jsonl, "csv": write_csv, "text": write_text}

@@ -20,6 +20,7 @@ from pydantic_settings import SettingsError as EnvironmentValueError
 
 from models.events.parameters import Parameters
 from stream_app.errors import ServiceError
+from stream_app.pipeline.windows import Calendar
 
 DEFAULT_FILE = Path("windvane.toml")
 _DEFAULTS = Parameters()
@@ -27,6 +28,12 @@ _DEFAULTS = Parameters()
 UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
 Weight = Annotated[float, Field(ge=0, le=1)]
 KafkaName = Annotated[str, Field(pattern=r"^[A-Za-z0-9._-]{1,200}$")]
+
+
+def _divides_a_day(hours: int) -> int:
+    if hours < 1 or 24 % hours:
+        raise ValueError("it must be 1, 2, 3, 4, 6, 8, 12 or 24")
+    return hours
 
 
 class _Section(BaseModel):
@@ -45,6 +52,31 @@ class TextSettings(_Section):
 
     dictionaries: tuple[UserPath, ...] = ()
     stop_words: tuple[UserPath, ...] = ()
+
+
+class Focus(_Section):
+    """A concern that the user names. With a built-in focus's name, it adds to that one."""
+
+    name: Annotated[str, Field(pattern=r"^\w[\w -]{0,63}$")]
+    examples: Annotated[
+        tuple[Annotated[str, Field(min_length=2, max_length=300)], ...],
+        Field(min_length=1, max_length=200),
+    ]
+    match_above: Weight = 0.5
+
+
+class TopicSettings(_Section):
+    """What a refit draws on. `synonyms` maps a word to the one that it is read as."""
+
+    horizon_hours: Annotated[int, Field(ge=1, le=8760)] = 168
+    most_posts: Annotated[int, Field(ge=100, le=100_000)] = 4000
+    most_topics: Annotated[int, Field(ge=2, le=200)] = 40
+    synonyms: dict[str, str] = {}
+
+    def folded_synonyms(self) -> dict[str, str]:
+        from models.text.cleaning import fold
+
+        return {fold(word): fold(same) for word, same in self.synonyms.items()}
 
 
 class EventSettings(_Section):
@@ -83,7 +115,10 @@ class Settings(BaseSettings):
     threads: Annotated[int, Field(ge=1, le=256)] | None = None
     author_key: Annotated[SecretStr, Field(min_length=16)] | None = None
     watches: Annotated[tuple[Watch, ...], Field(min_length=1)] = (Watch(name="all"),)
+    window_hours: Annotated[int, AfterValidator(_divides_a_day)] = 4
+    foci: Annotated[tuple[Focus, ...], Field(max_length=100)] = ()
     text: TextSettings = TextSettings()
+    topics: TopicSettings = TopicSettings()
     events: EventSettings = EventSettings()
     kafka: KafkaSettings = KafkaSettings()
 
@@ -110,6 +145,9 @@ class Settings(BaseSettings):
         if only is not None and only not in names:
             raise ServiceError(f"There is no watch `{only}`; the settings have {', '.join(names)}.")
         return [only] if only else names
+
+    def calendar(self) -> Calendar:
+        return Calendar(self.timezone, self.window_hours)
 
     def thread_count(self) -> int:
         """Give the threads to enrich with. Past four, Python's share of the work limits them."""

@@ -5,17 +5,19 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from math import log, sqrt
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from models.encoder.vectors import unit
 from models.events.terms import specificity, word_shares
-from models.text.cleaning import clean, fold, strip_markup, written_hashtags
+from models.text.cleaning import fold, strip_markup, without_hashtags, written_hashtags
 
 _KEYWORDS = 8
 _HASHTAG_ONLY = 0.4  # how much a word counts in a post whose prose lacks it
 _TITLE_LENGTH = 32
+_READ = 300  # characters of a post
+_WORDS = 40
 _CLAUSE = re.compile(r"[^，,。！!？?；;【】|｜]+[，,]?")
 
 
@@ -26,6 +28,14 @@ class Member(NamedTuple):
     words: str
     hashtags: str
     vector: bytes
+
+
+def members_of(posts: Sequence[Any]) -> list[Member]:
+    """Read stored posts, keeping only the commonest `model`'s vectors: others' do not compare."""
+    model = Counter(post.model for post in posts).most_common(1)[0][0]
+    return [
+        Member(p.text, p.words, p.hashtags, p.vector if p.model == model else b"") for p in posts
+    ]
 
 
 @dataclass(frozen=True)
@@ -39,9 +49,9 @@ class Description:
 
 def describe(members: Sequence[Member]) -> Description:
     """Describe an event from a sample of its posts, preferably without copies."""
-    bodies = [clean(member.text).body for member in members]
+    bodies = [fold(without_hashtags(member.text[:_READ])).strip() for member in members]
     vocabularies = [
-        {word: 1.0 if word in body else _HASHTAG_ONLY for word in member.words.split()}
+        {word: 1.0 if word in body else _HASHTAG_ONLY for word in member.words.split()[:_WORDS]}
         for member, body in zip(members, bodies, strict=True)
     ]
     order = _by_centrality(members, vocabularies, bodies)
@@ -49,9 +59,15 @@ def describe(members: Sequence[Member]) -> Description:
     keywords = _keywords(weights)
     key_weights = {word: weights[word] for word in keywords}
     title = _hashtag_title(members, bodies, key_weights) or _extract(
-        [members[at].text for at in order[:12]], key_weights
+        [members[at].text for at in order[:8]], key_weights
     )
     return Description(title, keywords, order[0])
+
+
+def rank(members: Sequence[Member]) -> list[int]:
+    """Order posts from the most central, by their stored features alone."""
+    vocabularies = [dict.fromkeys(member.words.split()[:_WORDS], 1.0) for member in members]
+    return _by_centrality(members, vocabularies, [member.text for member in members])
 
 
 def _word_weights(vocabularies: Sequence[dict[str, float]]) -> dict[str, float]:
@@ -126,14 +142,14 @@ def _borne_out(tag: str, bodies: Sequence[str]) -> bool:
 
 def _extract(texts: Sequence[str], weights: dict[str, float]) -> str:
     """Give the run of clauses that holds the most keywords in the fewest characters."""
-    runs = [run for text in texts for run in _runs(strip_markup(text)[:400])]
+    runs = [run for text in texts for run in _runs(strip_markup(text[: 2 * _READ])[: _READ // 2])]
     if not runs:  # nothing but hashtags
         return (
             " ".join(written_hashtags(texts[0]).values())[:_TITLE_LENGTH]
             or texts[0][:_TITLE_LENGTH]
         )
     return max(
-        runs, key=lambda run: (_covered(fold(run), weights) + 0.01) / (60 + abs(len(run) - 16))
+        runs, key=lambda run: (_covered(run.lower(), weights) + 0.01) / (60 + abs(len(run) - 16))
     )
 
 

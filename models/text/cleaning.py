@@ -113,6 +113,20 @@ def without_hashtags(text: str) -> str:
     return _HASHTAGS.sub(" ", text)
 
 
+def prose_spans(text: str) -> list[tuple[int, int]]:
+    """Give the stretches of the writer's own prose: those between links, labels and the like."""
+    chain = _CHAINS.search(text)
+    text = text[: chain.start()] if chain else text
+    labels = (tag for tag in _HASHTAGS.finditer(text) if _keep_if_inline(tag) == " ")
+    marks = [*labels, *_FURNITURE.finditer(text), *_INVISIBLE.finditer(text)]
+    spans, start = [], 0
+    for mark_start, mark_end in [*sorted(mark.span() for mark in marks), (len(text), len(text))]:
+        if mark_start > start:
+            spans.append((start, mark_start))
+        start = max(start, mark_end)
+    return spans
+
+
 def written_hashtags(text: str) -> dict[str, str]:
     """Map each of a post's folded hashtags to its spelling as written."""
     return {fold(tag): tag for tag in map(strip_markup, _HASHTAGS.findall(text))}

@@ -1,5 +1,6 @@
 """The `windvane` command."""
 
+import gc
 import os
 import sys
 from importlib.metadata import version
@@ -9,7 +10,7 @@ import typer
 
 from models.errors import ModelError
 from producers.errors import InputError
-from stream_app.cli import evaluate, export, kafka, run, train
+from stream_app.cli import evaluate, export, kafka, run, topics, train
 from stream_app.cli.terminal import say
 from stream_app.errors import ServiceError
 
@@ -23,7 +24,7 @@ app = typer.Typer(
 )
 for command in (
     *(run.demo, run.run, kafka.worker, kafka.produce),
-    *(export.export, train.train, evaluate.evaluate),
+    *(export.export, topics.topics, train.train, evaluate.evaluate),
 ):
     app.command()(command)
 
@@ -40,6 +41,8 @@ def _global_options(
 def main() -> None:
     """Run a command. An expected failure is one sentence and status 1."""
     os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")  # enrich has threads of its own
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin on enrich's cores
+    gc.set_threshold(50_000)  # posts are many and small, and hold no cycles
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:
         app()

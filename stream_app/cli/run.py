@@ -1,6 +1,7 @@
 """`windvane run` and `windvane demo`."""
 
 from collections.abc import Callable, Iterable
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -62,8 +63,13 @@ def _monitor(
         monitor = EmbeddedRun(store, settings)
         try:
             with progress() as show:
-                for counts in monitor.run(records):
-                    show(words.reading, *position(counts.read), words.posts.format(counts.read))
+                with closing(monitor.run(records, endless=position(0)[1] is None)) as commits:
+                    for counts in commits:
+                        show(words.reading, *position(counts.read), words.posts.format(counts.read))
+                jobs = 0
+                for waiting in monitor.finish():
+                    jobs = max(jobs, waiting)
+                    show(words.summarising, jobs - waiting, jobs, "")
         except KeyboardInterrupt:
             say(f"{words.counts(monitor.counts)} {words.stopped}")
             raise Exit(130) from None
@@ -71,6 +77,6 @@ def _monitor(
             if monitor.counts.read:
                 say(words.counts(monitor.counts))
             raise
-        print_report(store, monitor, names, settings.timezone, words)
+        print_report(store, monitor, names, settings.calendar(), words)
     if monitor.counts.rejected == monitor.counts.read > 0:
         raise Exit(1)

@@ -1,21 +1,16 @@
 """Messages and progress on standard error."""
 
-import re
 import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+from stream_app.printable import printable
+
 _LOG_SECONDS = 10
 
 Show = Callable[[str, float, float | None, str], None]
 """Takes a task's name, the work done, the work in all if known, and a note."""
-
-
-def printable(text: str) -> str:
-    """Keep a user's text from steering the terminal."""
-    return _CONTROL.sub(" ", text)
 
 
 def say(message: str) -> None:

@@ -15,6 +15,7 @@ class Phrases:
 
     reading: str
     posts: str
+    summarising: str
     tally: str
     stopped: str
     rejects: str
@@ -23,6 +24,11 @@ class Phrases:
     published: str
     demo: str
     next_step: str
+    fitting: str
+    untimed: str
+    topic_headings: tuple[str, str, str, str, str]
+    fitted: str
+    no_output: str
 
     def counts(self, counts: "Counts") -> str:
         return self.tally.format(counts)
@@ -31,6 +37,7 @@ class Phrases:
 _ENGLISH = Phrases(
     reading="Reading",
     posts="{:,} posts",
+    summarising="Summarising",
     tally="Read {0.read:,}: {0.stored:,} stored, {0.repeats:,} repeats, "
     "{0.unmatched:,} matched no watch, {0.rejected:,} rejected.",
     stopped="Stopped early; the same command finishes the job.",
@@ -39,11 +46,17 @@ _ENGLISH = Phrases(
     headings=("Event", "Posts", "Negative", "First seen", "Title and keywords"),
     published="Published {:,} records to {}.",
     demo="This is a synthetic scenario: the typhoon, the city and every post are fictional.",
-    next_step="Next: windvane export events --db {db}",
+    next_step="Next: windvane export summaries --format text --db {db}",
+    fitting="Fitting {} to {:,} posts.",
+    untimed="The posts have no span of time, so this is plain DMM.",
+    topic_headings=("Topic", "Posts", "Share", "Peak", "Words"),
+    fitted="K = {}, fitted to {:,} distinct posts. {:,} posts have no word that the model knows.",
+    no_output="Add -o FILE to write each post's topic.",
 )
 _CHINESE = Phrases(
     reading="读取中",
     posts="{:,} 条",
+    summarising="汇总中",
     tally="共读取 {0.read:,} 条：入库 {0.stored:,}，重复 {0.repeats:,}，"
     "未命中监测主题 {0.unmatched:,}，拒收 {0.rejected:,}。",
     stopped="已提前停止；再次运行同一命令即可补齐。",
@@ -52,12 +65,21 @@ _CHINESE = Phrases(
     headings=("事件", "帖数", "负面", "首次出现", "标题与关键词"),
     published="已发布 {:,} 条记录到 {}。",
     demo="以下为合成的演示数据：台风、城市和所有帖子均属虚构。",
-    next_step="下一步：windvane export events --db {db}",
+    next_step="下一步：windvane export summaries --format text --db {db}",
+    fitting="正在用 {} 拟合 {:,} 条帖子。",
+    untimed="这些帖子没有时间跨度，因此按普通 DMM 拟合。",
+    topic_headings=("话题", "帖数", "占比", "峰值时间", "关键词"),
+    fitted="K = {}，拟合了 {:,} 条不重复的帖子；{:,} 条帖子不含模型认识的词。",
+    no_output="加上 -o 文件名 可写出每条帖子的话题。",
 )
 
 
-def phrases(language: str | None) -> Phrases:
-    """Give the phrases of a language, or of the user's locale."""
+def language(chosen: str | None) -> str:
+    """Give `en` or `zh`: the one chosen, or else the locale's."""
     variables = (os.environ.get(name) for name in ("LC_ALL", "LC_MESSAGES", "LANG"))
-    chosen = language or next(filter(None, variables), None) or locale.getlocale()[0] or ""
-    return _CHINESE if chosen.lower().startswith(("zh", "chinese")) else _ENGLISH
+    name = chosen or next(filter(None, variables), None) or locale.getlocale()[0] or ""
+    return "zh" if name.lower().startswith(("zh", "chinese")) else "en"
+
+
+def phrases(chosen: str | None) -> Phrases:
+    return _CHINESE if language(chosen) == "zh" else _ENGLISH

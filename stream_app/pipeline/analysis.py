@@ -28,8 +28,7 @@ class Analyser:
     def __init__(self, settings: Settings) -> None:
         self._reader = Reader(model_folder(settings), settings.device)
         self.manifest = self._reader.manifest
-        text = settings.text
-        self._segmenter = Segmenter(_lines(text.dictionaries), _lines(text.stop_words))
+        self._segmenter = segmenter(settings)
 
     def analyse(self, posts: Sequence[CleanText]) -> list[Analysis]:
         words = self._segmenter.post_words
@@ -37,6 +36,10 @@ class Analyser:
             Analysis(" ".join(words(post)), "#".join(post.hashtags), fingerprint(post), verdict)
             for post, verdict in zip(posts, self._reader.read(posts), strict=True)
         ]
+
+
+def segmenter(settings: Settings) -> Segmenter:
+    return Segmenter(_lines(settings.text.dictionaries), _lines(settings.text.stop_words))
 
 
 def model_folder(settings: Settings) -> ModelFolder:

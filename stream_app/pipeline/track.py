@@ -1,4 +1,4 @@
-"""Track: drop repeats, assign events and count, in one transaction."""
+"""Track: drop repeats, assign events, count and close windows, in one transaction."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,10 +10,10 @@ from models.events.single_pass import SinglePass, load_kernel
 from stream_app.errors import StaleOwnerError
 from stream_app.pipeline.clock import Clock, Lane
 from stream_app.pipeline.records import Counts, EnrichedBatch, Entry
+from stream_app.pipeline.windows import Job, Windows
 from stream_app.settings import Settings
 from stream_app.store.database import Store
 from stream_app.store.ledger import Ledger, WatchRow
-from stream_app.store.rollups import hour_phase
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Tracker:
 
     def __init__(self, store: Store, settings: Settings) -> None:
         self._store, self._parameters = store, settings.events.parameters()
-        self._phase = hour_phase(settings.timezone)
+        self._calendar = settings.calendar()
         self._states: dict[str, _WatchState] = {}
 
     def track(self, batches: Sequence[EnrichedBatch]) -> Counts:
@@ -82,7 +82,10 @@ class Tracker:
             for sequence, entry in enumerate(fresh, first)
         ]
         changes = state.clusterer.add(posts, watermarks)
-        ledger.add_changes(watch.id, first, posts, changes, self._phase)
+        ledger.add_changes(watch.id, first, posts, changes, self._calendar)
+        windows = ledger.windows(watch.id)
+        jobs = self._close(windows, first, [post.created_at for post in posts], watermarks)
+        ledger.save_windows(watch.id, windows, jobs)
         ledger.save_watch(
             WatchRow(
                 id=watch.id,
@@ -93,6 +96,19 @@ class Tracker:
                 lanes=msgspec.json.encode(state.clock.lanes).decode(),
             )
         )
+
+    def _close(
+        self, windows: Windows, first: int, times: Sequence[int], watermarks: Sequence[int]
+    ) -> list[Job]:
+        """Close each window at the very post that ends it, so that batch sizes change nothing."""
+        calendar, jobs = self._calendar, []
+        due = calendar.window(windows.closed).end
+        for sequence, (time, watermark) in enumerate(zip(times, watermarks, strict=True), first):
+            windows.pending.add(calendar.hour(time))
+            if watermark >= due:
+                jobs += windows.close(calendar, watermark, sequence)
+                due = calendar.window(windows.closed).end
+        return jobs
 
     def _state(self, ledger: Ledger, watch: WatchRow, batch: EnrichedBatch) -> _WatchState:
         state = self._states.get(batch.watch)

@@ -1,21 +1,27 @@
-"""The shell with no broker: one thread reads, a pool enriches, and the caller's thread tracks."""
+"""The shell with no broker.
+
+One thread reads, a pool enriches, the caller's thread tracks, and another runs window jobs.
+"""
 
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from queue import Empty, Queue
 from threading import Lock, Thread
 
 from producers.lines import Record
+from stream_app.jobs.runner import JobRunner
 from stream_app.pipeline.enrich import BATCH, Enricher
 from stream_app.pipeline.records import Counts, EnrichedBatch, Reject
 from stream_app.pipeline.track import Tracker
+from stream_app.runtime.background import JobThread
 from stream_app.runtime.keys import author_key
 from stream_app.settings import Settings
 from stream_app.store.database import Store
 
 _COMMIT_SECONDS = 0.5
+_JOBS_A_REPORT = 10
 _BATCH_BYTES = 1 << 18
 _BATCHES_AHEAD = 128  # enough that the pool works on while track loads its kernel
 _QUIET_SECONDS = 0.1  # after which a slow input's part batch goes on
@@ -27,14 +33,30 @@ class EmbeddedRun:
     def __init__(self, store: Store, settings: Settings) -> None:
         self._enricher = Enricher(settings, author_key(settings, store))
         self._tracker = Tracker(store, settings)
+        self._jobs = JobRunner(store, settings)
         self._threads = settings.thread_count()
         self.counts = Counts()
         self.first_reject: Reject | None = None
         self.periods: dict[str, tuple[int, int]] = {}
         """Each watch's earliest and latest post."""
 
-    def run(self, records: Iterable[Record]) -> Iterator[Counts]:
-        """Give the counts after each commit. If reading fails, what was read is stored first."""
+    def run(self, records: Iterable[Record], endless: bool = False) -> Generator[Counts]:
+        """Give the counts after each commit. If reading fails, what was read is stored first.
+
+        An `endless` input may pause for long, so the wall clock closes its windows too.
+        """
+        with JobThread(self._jobs, endless):
+            yield from self._ingest(records)
+
+    def finish(self) -> Iterator[int]:
+        """Draft the open windows and do every job, giving the number left as it falls."""
+        self._jobs.settle(self._jobs.sequences())
+        while waiting := self._jobs.waiting():
+            yield waiting
+            for _ in range(_JOBS_A_REPORT):
+                self._jobs.step()
+
+    def _ingest(self, records: Iterable[Record]) -> Iterator[Counts]:
         pool = ThreadPoolExecutor(self._threads, "enrich")
         feed = _Feed(self._enricher, pool, _BATCHES_AHEAD)
         Thread(target=feed.read, args=[records], name="read", daemon=True).start()

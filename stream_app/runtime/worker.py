@@ -15,10 +15,12 @@ from aiokafka.errors import KafkaError
 
 from producers.publisher import check_topics
 from stream_app.errors import ServiceError
+from stream_app.jobs.runner import JobRunner
 from stream_app.pipeline.enrich import BATCH, Enricher
 from stream_app.pipeline.records import Counts
 from stream_app.pipeline.track import Tracker
 from stream_app.runtime import agents
+from stream_app.runtime.background import JobThread
 from stream_app.runtime.keys import author_key
 from stream_app.settings import Settings
 from stream_app.store.database import Store
@@ -82,6 +84,7 @@ class Worker:
             )
             apps.append(app)
         if store:
+            stack.enter_context(JobThread(JobRunner(store, settings), endless=True))
             thread = stack.enter_context(ThreadPoolExecutor(1, "track"))
             app = self._app("track", folder, _TRACKED_AT_ONCE)
             first_watch = settings.watch_names()[0]

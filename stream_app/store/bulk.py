@@ -1,12 +1,32 @@
-"""Insert many rows, alike on both databases."""
+"""Insert and look up many rows, alike on both databases."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from typing import Any, Literal
 
-from sqlalchemy import Connection, Table
+from sqlalchemy import BindParameter, Connection, Row, Select, Table, bindparam
 
 Conflict = Literal["keep", "replace", "add"]
+StoredRow = Row[*tuple[Any, ...]]
+
+VALUES: BindParameter[Any] = bindparam("values", expanding=True)
+_VALUES_A_QUERY = 2000
+
+
+def parameter(name: str) -> BindParameter[Any]:
+    return bindparam(name)
+
+
+def matching(
+    connection: Connection,
+    query: Select[*tuple[Any, ...]],
+    values: Sequence[object],
+    others: Mapping[str, object] | None = None,
+) -> Iterator[StoredRow]:
+    """Run a query on `VALUES`, which may be more than a database allows."""
+    for start in range(0, len(values), _VALUES_A_QUERY):
+        part = {"values": values[start : start + _VALUES_A_QUERY]}
+        yield from connection.execute(query, {**(others or {}), **part}).all()
 
 
 def upsert(

@@ -4,18 +4,19 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, fields
 from typing import Any
 
+from msgspec import json
 from msgspec.structs import astuple, replace
-from sqlalchemy import Connection, Row, Select, bindparam, case, delete, select, update
+from sqlalchemy import Connection, Select, bindparam, case, delete, select, update
 
 from models.events.single_pass import Changes, PostFeatures
 from stream_app.errors import ServiceError
 from stream_app.pipeline.records import Counts, EnrichedPost, Entry, Reject
+from stream_app.pipeline.windows import Calendar, Job, Windows
 from stream_app.store import schema
-from stream_app.store.bulk import upsert
+from stream_app.store.bulk import VALUES, StoredRow, matching, upsert
 from stream_app.store.rollups import add_to_rollups
 from stream_app.store.schema import COUNTERS, centroids, events, facts, memberships, posts, watches
 
-_KEYS_A_QUERY = 2000
 _POST_FIELDS = EnrichedPost.__struct_fields__
 
 
@@ -65,6 +66,15 @@ class Ledger:
     def save_watch(self, watch: WatchRow) -> None:
         self._connection.execute(update(watches).where(watches.c.id == watch.id), asdict(watch))
 
+    def windows(self, watch: int) -> Windows:
+        query = select(schema.windows.c.state).where(schema.windows.c.watch == watch)
+        return json.decode(self._connection.scalar(query) or "{}", type=Windows)
+
+    def save_windows(self, watch: int, windows: Windows, jobs: Sequence[Job]) -> None:
+        state = json.encode(windows, order="deterministic").decode()
+        upsert(self._connection, schema.windows, [(watch, state)], "replace")
+        upsert(self._connection, schema.jobs, [(watch, *job) for job in jobs])
+
     def add_counts(self, watch: int, counts: Counts) -> None:
         sums = {name: watches.c[name] + count for name, count in asdict(counts).items()}
         self._connection.execute(update(watches).where(watches.c.id == watch).values(sums))
@@ -100,7 +110,12 @@ class Ledger:
         return fresh
 
     def add_changes(
-        self, watch: int, first: int, batch: Sequence[EnrichedPost], changes: Changes, phase: int
+        self,
+        watch: int,
+        first: int,
+        batch: Sequence[EnrichedPost],
+        changes: Changes,
+        calendar: Calendar,
     ) -> None:
         """Record the events that the posts from number `first` joined, and what became of them."""
         connection, assigned = (
@@ -112,7 +127,7 @@ class Ledger:
             for sequence, (post, event, copy) in enumerate(assigned, first)
         ]
         upsert(connection, memberships, members)
-        add_to_rollups(connection, watch, batch, changes, phase)
+        add_to_rollups(connection, watch, batch, changes, calendar)
         live = [(watch, c.id, c.id, c.first_seen, c.last_seen, None, None) for c in changes.changed]
         ended = [
             (watch, e.id, e.id, e.first_seen, e.last_seen, e.sequence, e.into or None)
@@ -177,9 +192,6 @@ class Ledger:
 
     def _matching(
         self, query: Select[*tuple[Any, ...]], column: str, values: Sequence[bytes]
-    ) -> Iterator[Row[*tuple[Any, ...]]]:
-        query = query.where(posts.c[column].in_(bindparam("values", expanding=True)))
-        for start in range(0, len(values), _KEYS_A_QUERY):
-            yield from self._connection.execute(
-                query, {"values": values[start : start + _KEYS_A_QUERY]}
-            )
+    ) -> Iterator[StoredRow]:
+        query = query.where(posts.c[column].in_(VALUES))
+        return matching(self._connection, query, values)

@@ -3,16 +3,24 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
-from sqlalchemy import BigInteger, Connection, Row, and_, bindparam, func, select
+from sqlalchemy import BigInteger, Connection, and_, bindparam, func, select
 
-from models.events.description import Description, Member, describe
+from models.events.description import Description, describe, members_of
+from models.events.stages import Stage, stage
 from stream_app.errors import ServiceError
-from stream_app.store.rollups import HOUR
-from stream_app.store.schema import event_hours, events, memberships, posts, rejects, watches
-
-StoredRow = Row[*tuple[Any, ...]]
+from stream_app.pipeline.windows import HOUR
+from stream_app.store.bulk import StoredRow
+from stream_app.store.findings import Findings
+from stream_app.store.schema import (
+    event_hours,
+    events,
+    labels,
+    memberships,
+    posts,
+    rejects,
+    watches,
+)
 
 _SAMPLE = 200
 _STREAMED = {"yield_per": 1000}
@@ -26,6 +34,7 @@ class EventSummary:
     first_seen: int
     last_seen: int
     retired: bool
+    stage: Stage
     merged: tuple[int, ...]
     posts: int
     copies: int
@@ -57,16 +66,31 @@ class Queries:
         return {only: found[only]} if only else found
 
     def posts(self, watch: int) -> Iterator[StoredRow]:
-        """Give a watch's posts in time order, each with `copy` and its event's `root`."""
+        """Give a watch's posts in time order, with `copy`, the event's `root` and any labels."""
         joined = and_(events.c.watch == watch, events.c.id == memberships.c.event)
         query = (
             select(posts, memberships.c.copy, events.c.root)
+            .add_columns(*labels.c["topic", "dmmot_topic", "focus", "named"])
             .join_from(memberships, posts, posts.c.key == memberships.c.post)
             .outerjoin(events, joined)
+            .outerjoin(labels, and_(labels.c.watch == watch, labels.c.post == memberships.c.post))
             .where(memberships.c.watch == watch)
             .order_by(memberships.c.post)
         )
         yield from self._connection.execute(query, execution_options=_STREAMED)
+
+    def only_watch(self, name: str | None) -> tuple[str, int]:
+        """Give the name and id of that watch, or of the store's only one."""
+        found = self.watches(name)
+        if len(found) != 1:
+            choice = (
+                f"choose one of {', '.join(found)} with --watch" if found else "it has no posts"
+            )
+            raise ServiceError(f"This needs one of the store's watches; {choice}.")
+        return next(iter(found.items()))
+
+    def findings(self, watch: int) -> Findings:
+        return Findings(self._connection, watch)
 
     def rejects(self) -> Iterator[StoredRow]:
         query = select(rejects).order_by(rejects.c.number)
@@ -89,26 +113,25 @@ class Queries:
         )
         if period:
             query = query.where(event_hours.c.hour.between(period[0] - HOUR + 1, period[1]))
+        now = self._connection.scalar(select(watches.c.watermark).where(watches.c.id == watch)) or 0
         for root, *counts in self._connection.execute(query).all():
-            yield self._summary(watch, root, dict(zip(names, counts, strict=True)))
+            yield self._summary(watch, root, now, dict(zip(names, counts, strict=True)))
 
-    def _summary(self, watch: int, root: int, counts: dict[str, int]) -> EventSummary:
+    def _summary(self, watch: int, root: int, now: int, counts: dict[str, int]) -> EventSummary:
         family = {
             row.id: row for row in self._connection.execute(_FAMILY, {"w": watch, "root": root})
         }
         event, sample = family.pop(root), self._sample(watch, root)
-        model = Counter(post.model for post in sample).most_common(1)[0][0]
-        description = describe(
-            [
-                Member(p.text, p.words, p.hashtags, p.vector if p.model == model else b"")
-                for p in sample
-            ]
-        )
+        description = describe(members_of(sample))
+        hours: Counter[int] = Counter()
+        for hour, count in self._connection.execute(_HOURS, {"w": watch, "root": root}):
+            hours[hour] += count
         return EventSummary(
             id=root,
             first_seen=event.first_seen,
             last_seen=event.last_seen,
             retired=event.ended is not None,
+            stage=stage(hours, max(now, event.last_seen) + 1),
             merged=tuple(sorted(family)),
             description=description,
             representative=sample[description.representative],
@@ -125,10 +148,13 @@ class Queries:
 
 # Built once, since they run for every event.
 _IN_FAMILY = and_(events.c.watch == bindparam("w"), events.c.root == bindparam("root"))
-_FAMILY = select(events).where(_IN_FAMILY)
+_KIN = select(events.c.id).where(_IN_FAMILY).correlate(None)
+_FAMILY = select(events).where(events.c.watch == bindparam("w"), events.c.id.in_(_KIN))
 _NUMBERS = select(memberships.c.sequence).where(
-    memberships.c.watch == bindparam("w"),
-    memberships.c.event.in_(select(events.c.id).where(_IN_FAMILY)),
+    memberships.c.watch == bindparam("w"), memberships.c.event.in_(_KIN)
+)
+_HOURS = select(*event_hours.c["hour", "posts"]).where(
+    event_hours.c.watch == bindparam("w"), event_hours.c.event.in_(_KIN)
 )
 _SAMPLED = (
     select(*posts.c["id", "text", "words", "hashtags", "vector", "model"], memberships.c.copy)

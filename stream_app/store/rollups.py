@@ -2,38 +2,39 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
-from datetime import datetime, tzinfo
 from typing import Any
 
 from sqlalchemy import Connection
 
 from models.events.single_pass import Changes
 from stream_app.pipeline.records import EnrichedPost
+from stream_app.pipeline.windows import Calendar
 from stream_app.store.bulk import upsert
 from stream_app.store.schema import event_hours, region_hours
 
-HOUR = 3_600_000
 
-
-def hour_phase(zone: tzinfo) -> int:
-    """Give the milliseconds by which a zone's hours start off UTC's: half an hour for Delhi."""
-    offset = datetime.now(zone).utcoffset()
-    return round(offset.total_seconds() * 1000) % HOUR if offset else 0
+def measures(label: str, negative: int | None, positive: int | None, copy: bool) -> tuple[int, ...]:
+    """Give what one post adds to each of `schema.MEASURES`."""
+    score = (positive or 0) - (negative or 0)
+    down, level, up = label == "negative", label == "neutral", label == "positive"
+    return 1, copy, down, level, up, score, score * down, score * up
 
 
 def add_to_rollups(
-    connection: Connection, watch: int, posts: Sequence[EnrichedPost], changes: Changes, phase: int
+    connection: Connection,
+    watch: int,
+    posts: Sequence[EnrichedPost],
+    changes: Changes,
+    calendar: Calendar,
 ) -> None:
     by_event: dict[tuple[Hashable, ...], list[tuple[int, ...]]] = defaultdict(list)
     by_region: dict[tuple[Hashable, ...], list[tuple[int, ...]]] = defaultdict(list)
     for post, event, copy in zip(posts, changes.events, changes.copies, strict=True):
-        hour = post.created_at - (post.created_at + phase) % HOUR
-        score, label = (post.positive or 0) - (post.negative or 0), post.sentiment
-        negative, neutral, positive = label == "negative", label == "neutral", label == "positive"
-        measures = (1, copy, negative, neutral, positive, score, score * negative, score * positive)
-        by_region[watch, hour, post.region or ""].append(measures)
+        hour = calendar.hour(post.created_at)
+        added = measures(post.sentiment, post.negative, post.positive, copy)
+        by_region[watch, hour, post.region or ""].append(added)
         if event:
-            by_event[watch, event, hour].append(measures)
+            by_event[watch, event, hour].append(added)
     upsert(connection, event_hours, _totals(by_event.items()), "add")
     upsert(connection, region_hours, _totals(by_region.items()), "add")
 

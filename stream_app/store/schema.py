@@ -131,3 +131,85 @@ rejects = Table(
     *_required(Text, "place", "cause", "detail"),
     *_optional(Text, "id", "excerpt"),
 )
+
+# A watch's `Windows`, as JSON.
+windows = Table("windows", metadata, *_keys(Integer, "watch"), *_required(Text, "state"))
+
+# The queue. A job's row goes in the transaction that stores its results.
+jobs = Table(
+    "jobs",
+    metadata,
+    *_keys(Integer, "watch"),
+    *_keys(BigInteger, "number"),
+    *_required(Text, "kind"),
+    *_required(BigInteger, "start", "end", "cutoff"),
+    *_required(Boolean, "partial"),
+    sqlite_with_rowid=False,
+)
+
+# Only jobs write the tables below, in order, so a job finds nothing in them from its own future.
+
+# The latest fit of both topic models, made at `end` on posts from `start`. Older files that are
+# imported later have a row of their own.
+fits = Table(
+    "fits",
+    metadata,
+    *_keys(Integer, "watch"),
+    *_keys(BigInteger, "end"),
+    *_required(BigInteger, "start", "cutoff", "posts"),
+    *_required(LargeBinary, "state"),
+)
+
+# A row for each topic at each refit. `change` is born, kept, merged or ended. `before` counts the
+# previous window's posts under this fit, and DMMOT's `curve` is JSON.
+topics = Table(
+    "topics",
+    metadata,
+    *_keys(Integer, "watch"),
+    *_keys(BigInteger, "fitted"),
+    *_keys(Text, "model"),
+    *_keys(BigInteger, "id"),
+    *_required(Text, "change", "words"),
+    *_required(BigInteger, "posts", "before"),
+    *_optional(BigInteger, "focus", "merged_into"),
+    *_optional(Text, "curve"),
+    Index("topics_by_id", "watch", "id"),
+    sqlite_with_rowid=False,
+)
+
+# `named` joins the post's named foci with commas. Refits draw on the `sampled` posts.
+labels = Table(
+    "labels",
+    metadata,
+    *_keys(Integer, "watch"),
+    *_keys(LargeBinary, "post"),
+    *_optional(BigInteger, "topic", "dmmot_topic", "focus"),
+    *_required(Text, "named"),
+    *_required(Boolean, "sampled"),
+    sqlite_with_rowid=False,
+)
+
+# `kind` is all, event, ktf-btm, dmmot, focus or named. `first` and `last` are posts' times.
+subject_hours = Table(
+    "subject_hours",
+    metadata,
+    *_keys(Integer, "watch"),
+    *_keys(Text, "kind", "subject"),
+    *_keys(BigInteger, "hour"),
+    *_required(BigInteger, "first", "last", *MEASURES),
+    Index("subject_hours_by_hour", "watch", "hour"),
+    sqlite_with_rowid=False,
+)
+
+# `kind` is window or day, and `body` is a `Summary` as JSON.
+summaries = Table(
+    "summaries",
+    metadata,
+    *_keys(Integer, "watch"),
+    *_keys(Text, "kind"),
+    *_keys(BigInteger, "start", "end"),
+    *_required(BigInteger, "cutoff"),
+    *_required(Boolean, "partial"),
+    *_required(Text, "body"),
+    Index("summaries_by_partial", "watch", "partial", "start"),
+)

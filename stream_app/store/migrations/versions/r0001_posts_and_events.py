@@ -1,49 +1,23 @@
 """Posts, events, hourly roll-ups and rejects."""
 
-from typing import Any
-
-import sqlalchemy as sa
 from alembic import op
+
+from stream_app.store.tables import MEASURES, create_table
 
 revision = "0001"
 down_revision = None
 
-_TYPES = {
-    "int": sa.Integer,
-    "big": sa.BigInteger,
-    "text": sa.Text,
-    "bytes": sa.LargeBinary,
-    "real": sa.Double,
-    "bool": sa.Boolean,
-}
-_MEASURES = """posts:big copies:big negative:big neutral:big positive:big
-    score_sum:big negative_score_sum:big positive_score_sum:big"""
-
-
-def _table(name: str, columns: str, key: str, unique: str = "", **options: Any) -> None:
-    """Create a table from `name:type` words; `?` marks a column that may be null."""
-    op.create_table(
-        name,
-        *(
-            sa.Column(column, _TYPES[kind.rstrip("?")], nullable=kind.endswith("?"))
-            for column, kind in (word.split(":") for word in columns.split())
-        ),
-        sa.PrimaryKeyConstraint(*key.split()),
-        *map(sa.UniqueConstraint, unique.split()),
-        **options,
-    )
-
 
 def upgrade() -> None:
-    _table("facts", "name:text value:text", key="name")
-    _table(
+    create_table("facts", "name:text value:text", key="name")
+    create_table(
         "watches",
         """id:int name:text sequence:big model_since:big watermark:big
         stored:big repeats:big unmatched:big rejected:big model:text lanes:text""",
         key="id",
         unique="name",
     )
-    _table(
+    create_table(
         "posts",
         """key:bytes text_key:bytes created_at:big fingerprint:big source:text id:text
         precision:text model:text sentiment:text negative:int? positive:int? author:text?
@@ -52,32 +26,32 @@ def upgrade() -> None:
         key="key",
         unique="text_key",
     )
-    _table(
+    create_table(
         "memberships",
         "watch:int sequence:big post:bytes event:big? copy:bool",
         key="watch sequence",
         sqlite_with_rowid=False,
     )
-    _table(
+    create_table(
         "events",
         "watch:int id:big root:big first_seen:big last_seen:big ended:big? merged_into:big?",
         key="watch id",
         sqlite_with_rowid=False,
     )
-    _table("centroids", "watch:int event:big state:bytes", key="watch event")
-    _table(
+    create_table("centroids", "watch:int event:big state:bytes", key="watch event")
+    create_table(
         "event_hours",
-        f"watch:int event:big hour:big {_MEASURES}",
+        f"watch:int event:big hour:big {MEASURES}",
         key="watch event hour",
         sqlite_with_rowid=False,
     )
-    _table(
+    create_table(
         "region_hours",
-        f"watch:int hour:big region:text {_MEASURES}",
+        f"watch:int hour:big region:text {MEASURES}",
         key="watch hour region",
         sqlite_with_rowid=False,
     )
-    _table(
+    create_table(
         "rejects",
         "number:int key:bytes place:text cause:text detail:text id:text? excerpt:text?",
         key="number",

@@ -1,0 +1,1 @@
+"""Topic models, their scores, and the foci that topics are grouped into."""

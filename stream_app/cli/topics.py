@@ -1,0 +1,121 @@
+"""`windvane topics`."""
+
+import signal
+import sys
+from dataclasses import replace
+from math import isnan
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal, TextIO
+
+from typer import Argument, BadParameter, Option
+
+from stream_app.cli.options import Config, Database, Language, WatchName
+from stream_app.cli.output import chosen_format, opened, spare
+from stream_app.cli.terminal import progress, say
+from stream_app.cli.wording import Phrases, phrases
+
+if TYPE_CHECKING:
+    from stream_app.settings import Settings
+    from stream_app.studies.documents import Document
+    from stream_app.studies.topics import TopicStudy
+
+ModelName = Literal["dmmot", "ktf-btm", "lda", "dmm", "btm", "plain-lda"]
+_COLUMNS = ("id", "created_at", "text", "topic", "probability", "topic_words")
+
+
+def topics(
+    inputs: Annotated[
+        list[Path] | None,
+        Argument(metavar="[INPUT...]", help="JSON Lines or CSV files, or a store. Default: --db."),
+    ] = None,
+    model: Annotated[ModelName, Option(help="The last three are the plain forms.")] = "ktf-btm",
+    k: Annotated[str, Option("--k", metavar="N|auto", help="The number of topics.")] = "auto",
+    output: Annotated[
+        Path | None, Option("--output", "-o", help="Write each post's topic here; - for stdout.")
+    ] = None,
+    form: Annotated[
+        Literal["jsonl", "csv"] | None, Option("--format", help="Default: by the output's name.")
+    ] = None,
+    alpha: Annotated[float | None, Option(min=1e-4, max=1000, help="The prior on topics.")] = None,
+    beta: Annotated[float | None, Option(min=1e-4, max=1000, help="The prior on words.")] = None,
+    sweeps: Annotated[int | None, Option(min=1, max=100_000, help="Gibbs sweeps.")] = None,
+    seed: Annotated[int, Option(min=0)] = 0,
+    config: Config = None,
+    db: Database = None,
+    watch: WatchName = None,
+    lang: Language = None,
+) -> None:
+    """Fit a topic model to files or a store, and print its topics."""
+    from models.topics.interface import MAX_TOPICS
+    from stream_app.formats import WRITERS
+    from stream_app.settings import load_settings
+    from stream_app.studies.topics import MODELS, TopicStudy
+
+    if k != "auto" and not (k.isdecimal() and len(k) < 9 and 1 <= int(k) <= MAX_TOPICS):
+        raise BadParameter(f"give auto, or a number from 1 to {MAX_TOPICS}.", param_hint="--k")
+    write, settings = WRITERS[chosen_format(form, output)], load_settings(config, db)
+    words, base = phrases(lang), MODELS[model]
+    sampler = replace(base, alpha=alpha, beta=beta or base.beta, sweeps=sweeps or base.sweeps)
+    sampler = replace(sampler, seed=seed, k=base.k if k == "auto" else int(k))
+    documents = _read(inputs or [], output, settings, watch, words)
+    say(words.fitting.format(model, len(documents)))
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python would wait for the sampler to return
+    study = TopicStudy.run(documents, sampler, k == "auto", settings.topics.folded_synonyms())
+    if model == "dmmot" and study.fit.curves is None:
+        say(words.untimed)
+    _print(study, settings, words, sys.stderr if output == Path("-") else sys.stdout)
+    if output is None:
+        say(words.no_output)
+        return
+    local = settings.calendar().local
+    rows = (
+        (d.id, d.time and local(d.time).isoformat(), d.text, t and t.number, p, t and t.words[:5])
+        for d, t, p in study.assignments()
+    )
+    with opened(output) as file:
+        write(file, _COLUMNS, rows)
+
+
+def _read(
+    inputs: list[Path], output: Path | None, settings: "Settings", watch: str | None, words: Phrases
+) -> list["Document"]:
+    from stream_app.store.database import Store
+    from stream_app.store.queries import Queries
+    from stream_app.studies.documents import collect, from_files, from_store, is_store
+
+    stores = [str(path) for path in inputs if is_store(path)]
+    if stores and len(inputs) > 1:
+        raise BadParameter("give one store, or only files.", param_hint="INPUT")
+    if output and output.exists() and any(p.exists() and output.samefile(p) for p in inputs):
+        raise BadParameter("that file is an input.", param_hint="--output")
+    with progress() as show:
+
+        def report(count: int) -> None:
+            show(words.reading, count, None, words.posts.format(count))
+
+        if inputs and not stores:
+            return collect(from_files(inputs, settings, watch), report)
+        location = stores[0] if stores else settings.db.get_secret_value()
+        with Store(location, create=False) as store, store.read() as connection:
+            spare(output, store)
+            return collect(from_store(Queries(connection), watch), report)
+
+
+def _print(study: "TopicStudy", settings: "Settings", words: Phrases, file: TextIO) -> None:
+    from stream_app.cli.tables import print_table
+
+    local, timed = settings.calendar().local, study.fit.curves is not None
+    rows = [
+        (
+            *(str(topic.number), f"{topic.posts:,}", f"{topic.posts / len(study.documents):.1%}"),
+            *([f"{local(topic.peak or 0):%Y-%m-%d %H:%M}"] if timed else []),
+            " ".join(topic.words),
+        )
+        for topic in study.topics
+    ]
+    number, posts, share, peak, top = words.topic_headings
+    print_table((number, posts, share, *[peak] * timed, top), rows, file, numeric=(0, 1, 2))
+    scores = (f"{name} {score:.3f}" for name, score in study.scores().items() if not isnan(score))
+    unplaced = int((study.numbers == 0).sum())
+    print("\n" + words.fitted.format(study.model.k, len(study.fitted), unplaced), file=file)
+    print(", ".join(scores), file=file)

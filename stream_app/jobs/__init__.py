@@ -1,0 +1,1 @@
+"""Window jobs: topic refits and summaries, which run beside ingest."""

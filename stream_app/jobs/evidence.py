@@ -1,0 +1,125 @@
+"""The posts that a summary draws its titles and quotes from."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from itertools import chain
+
+from models.events.description import describe, members_of, rank
+from models.text.quotes import quotation, substance
+from stream_app.jobs.summary import Quote
+from stream_app.jobs.tally import Tally
+from stream_app.pipeline.windows import Calendar, Period
+from stream_app.store.as_of import AsOf, CitedPost
+
+Name = tuple[str, int | str]
+"""A subject's kind (all, event, topic, focus or named) and its id."""
+
+_SAMPLE = 20
+_WORDS = 40
+_LEAST_QUOTE = 6  # characters
+_ALIKE = 0.5  # the share of its character pairs that a quote may repeat
+
+
+class Evidence:
+    """An even sample of each wanted subject's posts in one period, without copies if it can be."""
+
+    def __init__(
+        self,
+        posts: AsOf,
+        period: Period,
+        tally: Tally,
+        wanted: Mapping[Name, int],
+        calendar: Calendar,
+    ) -> None:
+        """`wanted` gives each subject's number of distinct posts."""
+        self._calendar, self._quoted = calendar, list[set[str]]()
+        self.stories: dict[Name, Counter[int]] = defaultdict(Counter)
+        """The events of each wanted subject's distinct posts."""
+        keys: dict[Name, list[bytes]] = defaultdict(list)
+        seen: Counter[Name] = Counter()
+        for chunk in posts.members(period) if wanted else ():
+            for key, _, event, copy, topic, _, _, named in chunk:
+                root = tally.roots.get(event, 0)
+                for name in _names(root, tally, topic, named):
+                    if name in wanted and (not copy or not wanted[name]):
+                        self.stories[name][root] += 1
+                        seen[name] += 1
+                        if len(keys[name]) * wanted[name] < seen[name] * _SAMPLE:
+                            keys[name].append(key)
+        rows = posts.chosen(sorted({key for chosen in keys.values() for key in chosen[:_SAMPLE]}))
+        self._posts = {name: [rows[key] for key in keys[name][:_SAMPLE]] for name in wanted}
+
+    def posts(self, name: Name) -> list[CitedPost]:
+        return self._posts[name]
+
+    def title(self, name: Name) -> tuple[str, tuple[str, ...]]:
+        """Give an event's title and keywords, as its posts in this period put it."""
+        description = describe(members_of(self._posts[name]))
+        return description.title, description.keywords
+
+    def is_cohesive(self, name: Name) -> bool:
+        """Say whether most of the posts share their leading words. Small talk does not."""
+        vocabularies = [
+            dict.fromkeys(word for word in post.words.split()[:_WORDS] if len(word) > 1)
+            for post in self._posts[name]
+        ]
+        held = Counter(chain.from_iterable(vocabularies))
+        leading = {word for word, posts in held.most_common(6) if 3 * posts >= len(vocabularies)}
+        sharing = sum(len(leading.intersection(words)) > 1 for words in vocabularies)
+        return 2 * sharing > len(vocabularies)
+
+    def borne_out(self, name: Name, words: Iterable[str]) -> tuple[str, ...]:
+        """Keep the words that at least two of the sampled posts hold, the commoner half first."""
+        held = Counter(word for post in self._posts[name] for word in set(post.words.split()))
+        kept = [word for word in dict.fromkeys(words) if held[word] > 1]
+        peak = max(map(held.__getitem__, kept), default=0)
+        return tuple(sorted(kept, key=lambda word: 3 * held[word] < peak))
+
+    def typical(self, name: Name, words: Collection[str], most: int) -> tuple[Quote, ...]:
+        """Quote the most central posts, and only where they touch on `words`."""
+        posts = self._posts[name]
+        ordered = (posts[at] for at in rank(members_of(posts)))
+        return self.quotes(ordered, lambda _: words, most, on_topic=True)
+
+    def quotes(
+        self,
+        posts: Iterable[CitedPost],
+        words: Callable[[CitedPost], Collection[str]],
+        most: int,
+        on_topic: bool = False,
+    ) -> tuple[Quote, ...]:
+        """Quote the first posts that say something not yet quoted on the page.
+
+        Lesser ones make up the number only where there would otherwise be under two.
+        """
+        good: list[Quote] = []
+        lesser: list[Quote] = []
+        for post in posts:
+            text = quotation(post.text, sought := words(post))
+            pairs = {text[at : at + 2] for at in range(len(text) - 1)}
+            if substance(text) < 2 or any(
+                len(pairs & other) > _ALIKE * min(len(pairs), len(other)) for other in self._quoted
+            ):
+                continue
+            quote = Quote(
+                text, post.id, post.source, self._calendar.local(post.created_at), post.url
+            )
+            touches = not on_topic or any(word in text.lower() for word in sought)
+            if touches and substance(text) >= _LEAST_QUOTE:
+                good.append(quote)
+                self._quoted.append(pairs)
+                if len(good) == most:
+                    break
+            elif all(text != other.text for other in lesser):
+                lesser.append(quote)
+        return (*good, *lesser[: max(0, (min(2, most) if on_topic else most) - len(good))])
+
+
+def _names(root: int, tally: Tally, topic: int | None, named: str | None) -> Iterator[Name]:
+    yield "all", ""
+    yield "event", root
+    if row := tally.topics.get(topic or 0):
+        yield "topic", row.id
+        yield "focus", row.focus or 0
+    if named:
+        yield from (("named", name) for name in named.split(","))

@@ -1,0 +1,258 @@
+"""Compose the summary of a window or a day, from its counts and its own posts."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from itertools import chain, zip_longest
+from typing import Any, NamedTuple
+
+from msgspec import json
+from msgspec.structs import replace
+
+from models.events.stages import stage
+from stream_app.jobs.evidence import Evidence, Name
+from stream_app.jobs.labelling import Commit
+from stream_app.jobs.naming import NamedFoci
+from stream_app.jobs.summary import THIN, Subject, Summary, Volume
+from stream_app.jobs.tally import LEAST_SUBJECT, Counted, Tally, leading
+from stream_app.names import event_name, focus_name, topic_name
+from stream_app.pipeline.windows import Calendar, Job, Period
+from stream_app.store.as_of import AsOf
+from stream_app.store.findings import Findings
+
+_LEADING, _CHANGES, _TOPICS, _KEYWORDS = 5, 4, 4, 6
+_NOTABLE = 0.01  # of a period's distinct posts, for a change to be worth a line
+_SAME_WORDS = 0.5
+
+
+class _Lists(NamedTuple):
+    """Events, by id."""
+
+    leading: list[int]
+    new: list[int]
+    rising: list[int]
+    fading: list[int]
+
+
+class Summariser:
+    """One job's work."""
+
+    def __init__(
+        self,
+        watch: str,
+        job: Job,
+        posts: AsOf,
+        findings: Findings,
+        calendar: Calendar,
+        named: NamedFoci,
+    ) -> None:
+        self._watch, self._job, self._calendar, self._named = watch, job, calendar, named
+        self._posts, self._findings = posts, findings
+        self._earlier = (calendar.day if job.kind == "day" else calendar.window)(job.start - 1)
+        self._tally = Tally.read(job.period, self._earlier, job.partial, posts, findings)
+        self._thin = self._tally.now.whole.distinct < THIN
+        self._topics_before = self._count_topics_before()
+
+    def work(self) -> Commit:
+        body = json.encode(self._summary()).decode()
+        return lambda findings: findings.save_summary(self._job, body)
+
+    def _summary(self) -> Summary:
+        job, now, before = self._job, self._tally.now, self._tally.before
+        foci = [] if self._thin else leading(now.foci)[: _LEADING + 2]
+        candidates = self._candidates()
+        evidence = self._evidence(job.period, self._wanted({*chain(*candidates[:3])}, foci))
+        shown, events = self._events(candidates, evidence)
+
+        whole = evidence.quotes(evidence.posts(("all", "")), lambda _: (), 5) if self._thin else ()
+        sensitive = tuple(self._named_focus(name, evidence) for name in self._named.names)
+        led = self._foci(foci, evidence, events)
+        quoted = tuple(
+            replace(events[e], quotes=evidence.typical(("event", e), events[e].keywords, 2))
+            for e in shown.leading
+        )
+        growing = [t for focus in led for t in focus.topics[1:] if t.trend == "rising"]
+        return Summary(
+            watch=self._watch,
+            kind=job.kind,
+            start=self._calendar.local(job.start),
+            end=self._calendar.local(job.end),
+            partial=job.partial,
+            revised=self._findings.is_summarised(job),
+            latest=None if now.latest is None else self._calendar.local(now.latest),
+            volume=now.whole,
+            before=before.whole if before.whole.posts else None,
+            foci=led,
+            events=quoted,
+            new=tuple(events[event] for event in shown.new),
+            rising=(*(events[event] for event in shown.rising), *growing)[:_CHANGES],
+            fading=tuple(events[event] for event in shown.fading),
+            sensitive=sensitive,
+            quotes=whole,
+        )
+
+    def _candidates(self) -> _Lists:
+        """Choose by counts alone, and more than can be shown."""
+        now, before = self._tally.now, self._tally.before
+        lists = (
+            leading(now.events),
+            [e for e in self._notable(now) if e not in before.events and before.whole.posts],
+            [e for e in self._notable(now) if self._event_trend(e) == "rising"],
+            [e for e in self._notable(before) if self._event_trend(e) == "fading"],
+        )
+        return _Lists(*(events[: 2 * _LEADING] for events in lists))
+
+    def _events(self, candidates: _Lists, evidence: Evidence) -> tuple[_Lists, dict[int, Subject]]:
+        """Keep the events that hang together, and as new only those with no earlier post."""
+        before = self._tally.before.events
+        faded = self._evidence(
+            self._earlier, {("event", event): before[event].distinct for event in candidates.fading}
+        )
+        largest, unseen, rising, fading = (
+            [event for event in events if source.is_cohesive(("event", event))]
+            for events, source in zip(candidates, (*[evidence] * 3, faded), strict=True)
+        )
+        largest, fading = largest[:_LEADING], fading[:_CHANGES]
+        histories = self._histories({*largest, *unseen, *rising, *fading})
+        new = [event for event in unseen if histories[event][0] >= self._job.start][:_CHANGES]
+        rising = [event for event in rising if event not in new][:_CHANGES]
+        sources = dict.fromkeys(fading, faded) | dict.fromkeys([*largest, *new, *rising], evidence)
+        events = {
+            e: self._event(e, source, histories[e], e in new) for e, source in sources.items()
+        }
+        return _Lists(largest, new, rising, fading), events
+
+    def _notable(self, side: Counted) -> list[int]:
+        least = _NOTABLE * side.whole.distinct
+        return [event for event in leading(side.events) if side.events[event].distinct >= least]
+
+    def _wanted(self, events: Collection[int], foci: Sequence[int]) -> dict[Name, int]:
+        now = self._tally.now
+        volumes: dict[Name, Volume] = {("all", ""): now.whole} if self._thin else {}
+        volumes |= {("event", event): now.events[event] for event in events}
+        volumes |= {("focus", focus): now.foci[focus] for focus in foci}
+        volumes |= {("topic", t): now.topics[t] for focus in foci for t in self._topics_of(focus)}
+        volumes |= {("named", name): volume for name, volume in now.named.items()}
+        return {name: volume.distinct for name, volume in volumes.items()}
+
+    def _evidence(self, period: Period, wanted: Mapping[Name, int]) -> Evidence:
+        return Evidence(self._posts, period, self._tally, wanted, self._calendar)
+
+    def _histories(self, events: set[int]) -> dict[int, tuple[int, Counter[int]]]:
+        """Give each event's first post's time, and its posts by hour."""
+        first: dict[int, int] = {}
+        hours: dict[int, Counter[int]] = defaultdict(Counter)
+        for member, event in self._posts.families(events).items():
+            for row in self._findings.hours("event", member, Period(0, self._job.end)):
+                first[event] = min(first.get(event, row.first), row.first)
+                hours[event][row.hour] += row.posts
+        return {event: (first[event], hours[event]) for event in events}
+
+    def _event_trend(self, event: int) -> str | None:
+        now, before = self._tally.now.events, self._tally.before.events
+        return self._tally.trend(*(side.get(event, Volume()).distinct for side in (now, before)))
+
+    def _event(
+        self, event: int, evidence: Evidence, history: tuple[int, Counter[int]], new: bool
+    ) -> Subject:
+        tally, (title, keywords) = self._tally, evidence.title(("event", event))
+        now = (tally.now.latest or 0) + 1 if self._job.partial else self._job.end
+        before = tally.before.events.get(event, Volume()).posts
+        subject = self._subject(
+            tally.now.events.get(event, Volume()),
+            before,
+            id=event_name(self._watch, event),
+            title=title,
+            keywords=keywords,
+            first_seen=self._calendar.local(history[0]),
+            stage=stage(history[1], now),
+        )
+        return replace(subject, trend="new" if new else self._event_trend(event))
+
+    def _foci(
+        self, foci: Sequence[int], evidence: Evidence, events: Mapping[int, Subject]
+    ) -> tuple[Subject, ...]:
+        """Leave out a focus that this period's posts do not bear out, or that repeats another."""
+        led: list[Subject] = []
+        for focus in foci:
+            name, topics = ("focus", focus), self._topics_of(focus)
+            columns = zip_longest(*(self._tally.topics[t].words.split() for t in topics))
+            words = _distinct(evidence.borne_out(name, filter(None, chain.from_iterable(columns))))
+            if len(words) < 3 or any(_overlap(words, other.keywords) for other in led):
+                continue
+            story, size = min(evidence.stories[name].items(), key=lambda item: (-item[1], item[0]))
+            event = events.get(story) if 2 * size >= evidence.stories[name].total() else None
+            if event and any(other.event_id == event.id for other in led):
+                event = None
+            rows = {row.id: row for row in self._tally.topics.values() if row.focus == focus}
+            subject = self._subject(
+                self._tally.now.foci[focus],
+                sum(self._topics_before.get(topic, 0) for topic in rows),
+                id=focus_name(self._watch, focus),
+                title=event.title if event else " ".join(words[:4]),
+                keywords=words,
+                quotes=evidence.typical(name, words, 2 if led else 3),
+                topics=tuple(filter(None, (self._topic(topic, evidence) for topic in topics))),
+                event_id=event and event.id,
+            )
+            led.append(subject)
+            if len(led) == _LEADING:
+                break
+        return tuple(led)
+
+    def _topics_of(self, focus: int) -> list[int]:
+        tally = self._tally
+        own = {
+            t: volume for t, volume in tally.now.topics.items() if tally.topics[t].focus == focus
+        }
+        return leading(own)[:_TOPICS] or sorted(own)[:_TOPICS]
+
+    def _topic(self, topic: int, evidence: Evidence) -> Subject | None:
+        volume = self._tally.now.topics[topic]
+        words = _distinct(
+            evidence.borne_out(("topic", topic), self._tally.topics[topic].words.split())
+        )
+        least = max(LEAST_SUBJECT, _NOTABLE * self._tally.now.whole.distinct)
+        if len(words) < 2 or volume.distinct < least:
+            return None
+        name, before = topic_name(self._watch, topic), self._topics_before.get(topic, 0)
+        return self._subject(volume, before, id=name, title=" ".join(words[:4]), keywords=words)
+
+    def _count_topics_before(self) -> dict[int, int]:
+        """Count the window before under this window's own fit, if it had one."""
+        rows = self._tally.topics.values()
+        if self._job.kind == "window" and any(row.fitted == self._job.end for row in rows):
+            return {row.id: row.before for row in rows if row.fitted == self._job.end}
+        return {topic: volume.posts for topic, volume in self._tally.before.topics.items()}
+
+    def _named_focus(self, name: str, evidence: Evidence) -> Subject:
+        now, before = (
+            side.named.get(name, Volume()) for side in (self._tally.now, self._tally.before)
+        )
+        posts = self._named.clearest(name, evidence.posts(("named", name))) if now.posts else []
+        quotes = evidence.quotes(posts, lambda post: self._named.cues(name, post), 2)
+        return self._subject(now, before.posts, id=name, title=name, quotes=quotes)
+
+    def _subject(self, volume: Volume, before: int, **fields: Any) -> Subject:
+        tally = self._tally
+        return Subject(
+            posts=volume.posts,
+            copies=volume.copies,
+            share=round(volume.posts / max(tally.now.whole.posts, 1), 4),
+            before=before if tally.before.whole.posts else None,
+            trend=tally.trend(volume.posts, before),
+            negative_share=volume.negative_share,
+            **fields,
+        )
+
+
+def _distinct(words: Sequence[str]) -> tuple[str, ...]:
+    """Keep the first few that are not part of one another."""
+    kept: list[str] = []
+    for word in words:
+        if len(kept) < _KEYWORDS and not any(word in other or other in word for other in kept):
+            kept.append(word)
+    return tuple(kept)
+
+
+def _overlap(words: Sequence[str], others: Sequence[str]) -> bool:
+    return len({*words} & {*others}) > _SAME_WORDS * min(len(words), len(others))

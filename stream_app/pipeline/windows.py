@@ -1,0 +1,127 @@
+"""Windows and days of event time, and the jobs that closing them calls for."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta, tzinfo
+from itertools import pairwise
+from typing import Literal, NamedTuple
+
+HOUR = 3_600_000
+DAY = 24 * HOUR
+_LONGEST_GAP = 31 * DAY  # the empty windows of a longer one get no summaries
+
+JobKind = Literal["topics", "window", "day"]
+
+
+class Period(NamedTuple):
+    """Epoch milliseconds, without `end` itself."""
+
+    start: int
+    end: int
+
+
+ALWAYS = Period(0, 2**47)
+
+
+class Job(NamedTuple):
+    """Work on one period of one watch. It may see the posts numbered up to `cutoff`.
+
+    A `partial` job is a draft of an open period, which the next job withdraws.
+    """
+
+    number: int
+    kind: JobKind
+    start: int
+    end: int
+    cutoff: int
+    partial: bool
+
+    @property
+    def period(self) -> Period:
+        return Period(self.start, self.end)
+
+
+class Calendar:
+    """Hours, windows and days on a zone's wall clock.
+
+    >>> from zoneinfo import ZoneInfo
+    >>> calendar = Calendar(ZoneInfo("Asia/Shanghai"), 4)
+    >>> [calendar.local(time).hour for time in calendar.window(1_696_325_804_000)]
+    [16, 20]
+    """
+
+    def __init__(self, zone: tzinfo, window_hours: int) -> None:
+        self._zone, self._window_hours = zone, window_hours
+        offset = datetime.now(zone).utcoffset()
+        self._phase = round(offset.total_seconds() * 1000) % HOUR if offset else 0
+
+    def local(self, time: int) -> datetime:
+        return datetime.fromtimestamp(time / 1000, self._zone)
+
+    def hour(self, time: int) -> int:
+        """Give the start of a time's hour, which in Delhi is half past UTC's."""
+        return time - (time + self._phase) % HOUR
+
+    def window(self, time: int) -> Period:
+        return self._period(time, self._window_hours)
+
+    def day(self, time: int) -> Period:
+        return self._period(time, 24)
+
+    def _period(self, time: int, hours: int) -> Period:
+        local = self.local(time)
+        hour = local.hour - local.hour % hours
+        start = local.replace(hour=hour, minute=0, second=0, microsecond=0, fold=0)
+        end = round((start + timedelta(hours=hours)).timestamp() * 1000)
+        return Period(round(start.timestamp() * 1000), end)
+
+
+@dataclass
+class Windows:
+    """A watch's progress: every window before `closed` has had its job."""
+
+    closed: int = 0
+    pending: set[int] = field(default_factory=set)
+    """The hours with posts that no final job has seen. Those before `closed` came late."""
+    drafted: int = 0
+    """The cut-off of the latest drafts."""
+    jobs: int = 0
+
+    def close(self, calendar: Calendar, time: int, cutoff: int) -> list[Job]:
+        """Close the windows that end by `time`, and revise those that have gained late posts."""
+        boundary = max(self.closed, calendar.window(time).start)
+        due = {hour for hour in self.pending if hour < boundary}
+        windows = set(map(calendar.window, due))
+        marks = {w.end for w in windows if w.end > self.closed} | {self.closed, boundary}
+        for start, end in pairwise(sorted(marks - {0})):
+            while 0 < end - start <= _LONGEST_GAP:
+                windows.add(window := calendar.window(start))
+                start = window.end
+        days = {calendar.day(window.start) for window in windows}
+        if self.closed and calendar.day(self.closed - 1).end > self.closed:
+            days.add(calendar.day(self.closed - 1))
+        self.pending -= due
+        self.closed = boundary
+        jobs = self._jobs(windows, (day for day in days if day.end <= boundary), cutoff, False)
+        self.drafted = 0 if jobs else self.drafted
+        return jobs
+
+    def draft(self, calendar: Calendar, cutoff: int) -> list[Job]:
+        """Draft the open windows that have posts, and their days, unless nothing has changed."""
+        if self.drafted == cutoff:
+            return []
+        self.drafted = cutoff
+        windows = {calendar.window(hour) for hour in self.pending if hour >= self.closed}
+        return self._jobs(windows, {calendar.day(w.start) for w in windows}, cutoff, True)
+
+    def _jobs(
+        self, windows: Iterable[Period], days: Iterable[Period], cutoff: int, partial: bool
+    ) -> list[Job]:
+        kinds: tuple[JobKind, ...] = ("topics", "window", "day")
+        work = [(kind, window) for window in windows for kind in kinds[:2]]
+        work += [(kinds[2], day) for day in days]
+        work.sort(key=lambda item: (item[1].end, kinds.index(item[0])))
+        first, self.jobs = self.jobs + 1, self.jobs + len(work)
+        return [
+            Job(n, kind, *period, cutoff, partial) for n, (kind, period) in enumerate(work, first)
+        ]

@@ -1,0 +1,1 @@
+"""One-off analyses of a file or a store."""
