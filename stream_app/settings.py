@@ -13,12 +13,15 @@ from pydantic import (
     Field,
     SecretStr,
     ValidationError,
+    ValidationInfo,
+    field_validator,
     model_validator,
 )
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
 from pydantic_settings import SettingsError as EnvironmentValueError
 
 from models.events.parameters import Parameters
+from stream_app.delivery.channel import Channel
 from stream_app.errors import ServiceError
 from stream_app.pipeline.windows import Calendar
 
@@ -121,6 +124,20 @@ class Settings(BaseSettings):
     topics: TopicSettings = TopicSettings()
     events: EventSettings = EventSettings()
     kafka: KafkaSettings = KafkaSettings()
+    channels: Annotated[tuple[Channel, ...], Field(max_length=50)] = ()
+
+    @field_validator("channels")
+    @classmethod
+    def _channels_fit(
+        cls, channels: tuple[Channel, ...], info: ValidationInfo
+    ) -> tuple[Channel, ...]:
+        if len({channel.name for channel in channels}) < len(channels):
+            raise ValueError("two channels have the same name")
+        known = {watch.name for watch in info.data.get("watches", ())}
+        for channel in channels:
+            if unknown := set(channel.watches or ()) - known:
+                raise ValueError(f"`{channel.name}` names `{min(unknown)}`, which is no watch")
+        return channels
 
     @model_validator(mode="after")
     def _names_differ(self) -> Self:

@@ -11,7 +11,7 @@ from sqlalchemy.exc import ArgumentError, DBAPIError, InterfaceError, Operationa
 
 from stream_app.errors import PassingError, ServiceError
 
-REVISION = "0002"
+REVISION = "0003"
 """The newest migration. Knowing it spares each command the import of Alembic."""
 
 _MIGRATION_LOCK = 0x77696E64

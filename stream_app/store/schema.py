@@ -213,3 +213,36 @@ summaries = Table(
     *_required(Text, "body"),
     Index("summaries_by_partial", "watch", "partial", "start"),
 )
+
+# A row for each message on each channel. `state` is waiting, delivered, given-up or dropped, and
+# `subject` is the alert's id or else the message's. `at` is event time; the others are wall time.
+outbox = Table(
+    "outbox",
+    metadata,
+    Column("number", Integer, primary_key=True),
+    *_required(Text, "channel", "id", "subject", "status", "severity", "state"),
+    *_required(BigInteger, "at", "queued_at"),
+    *_required(Integer, "attempts", "detail"),
+    *_optional(BigInteger, "finished_at"),
+    *_optional(Text, "parcel", "error"),
+    *_required(Text, "message"),
+    Index("outbox_by_id", "id", "channel", unique=True),
+    Index("outbox_by_state", "state", "channel", "number"),
+    Index("outbox_by_subject", "subject", "channel"),
+)
+
+# A channel's `Turn` and tallies. `number` fences off a dispatcher whose lease has run out.
+channels = Table(
+    "channels",
+    metadata,
+    *_keys(Text, "name"),
+    *_required(BigInteger, "number", "free_at", "refresh_at", "failures", "delivered", "given_up"),
+    *_required(Boolean, "leased"),
+    *_optional(Text, "gone", "last_error"),
+    *_optional(BigInteger, "last_error_at"),
+)
+
+# The alerts that Alertmanager must be reminded of, each with its latest row in the outbox.
+standing_alerts = Table(
+    "standing_alerts", metadata, *_keys(Text, "channel", "subject"), *_required(Integer, "entry")
+)

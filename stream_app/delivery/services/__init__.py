@@ -1,0 +1,1 @@
+"""What each kind of channel must be sent, and what its answers mean."""
