@@ -41,8 +41,10 @@ def post(request: Request, seconds: float, abandon: Event) -> Reply:
     """Raise NoReplyError after `seconds` in all, or as soon as `abandon` is set."""
     try:
         return asyncio.run(_within(request, seconds, abandon))
-    except (httpx.HTTPError, httpx.InvalidURL, OSError, ValueError) as error:
-        # Only the class is named: the text can quote the URL.
+    except NoReplyError:
+        raise
+    except Exception as error:  # noqa: BLE001
+        # Any error's text can quote the URL, so none may escape to a log. Only its class is named.
         unsent = isinstance(error, httpx.ConnectError | httpx.ProxyError)
         cause = "no connection" if unsent else "no usable answer"
         raise NoReplyError(f"{cause} ({type(error).__name__})", not unsent) from None
