@@ -1,5 +1,6 @@
 """Where the real data is, and the `windvane` command that is measured."""
 
+import argparse
 import gzip
 import json
 import os
@@ -35,3 +36,13 @@ def print_table(headings, lines):
     for cells in (headings, ["---"] * len(headings), *lines):
         print("|", " | ".join(f"{c:.3f}" if isinstance(c, float) else str(c) for c in cells), "|")
     print(flush=True)
+
+
+def run_parts(description, *parts):
+    """Run every function, or the one that `--only` names."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--only", choices=[part.__name__ for part in parts])
+    only = parser.parse_args().only
+    for part in parts:
+        if only in (None, part.__name__):
+            part()

@@ -1,6 +1,5 @@
 """The topic models: clustering against true labels, the KTF-BTM paper's table, and speed."""
 
-import argparse
 import json
 import time
 from dataclasses import replace
@@ -10,7 +9,7 @@ from statistics import mean, median
 import numpy as np
 from sklearn.metrics import normalized_mutual_info_score
 
-from benchmarks.data import path, print_table, rows, windvane
+from benchmarks.data import path, print_table, rows, run_parts, windvane
 from models.text.cleaning import clean
 from models.text.words import Segmenter
 from models.topics.corpus import Corpus
@@ -138,9 +137,4 @@ def speed():
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (clustering, comparison, speed)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", choices=parts)
-    only = parser.parse_args().only
-    for part in [parts[only]] if only else parts.values():
-        part()
+    run_parts(__doc__, clustering, comparison, speed)

@@ -62,7 +62,7 @@ class Focus(_Section):
         tuple[Annotated[str, Field(min_length=2, max_length=300)], ...],
         Field(min_length=1, max_length=200),
     ]
-    match_above: Weight = 0.5
+    match_above: Weight = 0.4
 
 
 class TopicSettings(_Section):

@@ -49,11 +49,7 @@ class Description:
 
 def describe(members: Sequence[Member]) -> Description:
     """Describe an event from a sample of its posts, preferably without copies."""
-    bodies = [fold(without_hashtags(member.text[:_READ])).strip() for member in members]
-    vocabularies = [
-        {word: 1.0 if word in body else _HASHTAG_ONLY for word in member.words.split()[:_WORDS]}
-        for member, body in zip(members, bodies, strict=True)
-    ]
+    vocabularies, bodies = _read(members)
     order = _by_centrality(members, vocabularies, bodies)
     weights = _word_weights([vocabularies[at] for at in order[: max(10, len(order) // 2)]])
     keywords = _keywords(weights)
@@ -65,9 +61,18 @@ def describe(members: Sequence[Member]) -> Description:
 
 
 def rank(members: Sequence[Member]) -> list[int]:
-    """Order posts from the most central, by their stored features alone."""
-    vocabularies = [dict.fromkeys(member.words.split()[:_WORDS], 1.0) for member in members]
-    return _by_centrality(members, vocabularies, [member.text for member in members])
+    """Order posts from the most central."""
+    return _by_centrality(members, *_read(members))
+
+
+def _read(members: Sequence[Member]) -> tuple[list[dict[str, float]], list[str]]:
+    """Give each post's weighted words, and its prose."""
+    bodies = [fold(without_hashtags(member.text[:_READ])).strip() for member in members]
+    vocabularies = [
+        {word: 1.0 if word in body else _HASHTAG_ONLY for word in member.words.split()[:_WORDS]}
+        for member, body in zip(members, bodies, strict=True)
+    ]
+    return vocabularies, bodies
 
 
 def _word_weights(vocabularies: Sequence[dict[str, float]]) -> dict[str, float]:

@@ -15,13 +15,13 @@ _LONGEST_SPAN = 24
 def stage(hours: Mapping[int, int], now: int) -> Stage:
     """Judge an event by its posts in each hour. Times are epoch milliseconds.
 
-    Posts are summed over a span of a quarter of the event's age, so that one quiet hour does not
-    end a week-old story. Under half its peak, an event is in decline; back above that after a
+    Posts are summed over a span of a third of the event's age, so that one quiet night does not
+    end a story. Under half its peak, an event is in decline; back above that after a
     trough, it is in resurgence.
 
-    >>> posts = [4, 30, 60, 20, 5, 2, 50]
+    >>> posts = [4, 30, 60, 20, 5, 2, 1, 0, 1, 2, 50, 40]
     >>> hours = {at * _HOUR: count for at, count in enumerate(posts)}
-    >>> [stage(hours, age * _HOUR) for age in (1, 3, 5, 7)]
+    >>> [stage(hours, age * _HOUR) for age in (1, 3, 7, 12)]
     ['emergence', 'diffusion', 'decline', 'resurgence']
     """
     past = {hour: posts for hour, posts in hours.items() if hour < now}
@@ -29,7 +29,7 @@ def stage(hours: Mapping[int, int], now: int) -> Stage:
         return "emergence"
     first = min(past)
     age, begun = divmod(now - first, _HOUR)
-    span = min(max(1, age // 4), _LONGEST_SPAN)
+    span = min(1 + age // 3, _LONGEST_SPAN)
     if now - max(past) > (span + 2) * _HOUR:
         return "decline"
     if age < 2 or sum(past.values()) < _ESTABLISHED:
@@ -41,5 +41,6 @@ def stage(hours: Mapping[int, int], now: int) -> Stage:
         return "decline"
     troughs = sums[:age]
     peaks = np.maximum.accumulate(troughs)
-    fell = (3 * troughs <= np.minimum(peaks, level)) & (peaks >= _ESTABLISHED / 2)
-    return "resurgence" if fell[-4 * span :].any() and level >= _ESTABLISHED / 2 else "diffusion"
+    both = np.minimum(peaks, level)
+    fell = (3 * troughs <= both) & (both >= 2 * _ESTABLISHED)
+    return "resurgence" if fell[-3 * span :].any() else "diffusion"

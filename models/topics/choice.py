@@ -16,14 +16,14 @@ CANDIDATES = (2, 3, 4, 5, 6, 8, 10, 15, 20, 30, 45, 60, 90)
 _MOST_WORDS = 100_000
 _POSTS_A_TOPIC = 10
 _SWEEPS = 30
-_TOLERANCE = 0.15
 
 
 def choose_k(model: TopicModel, corpus: Corpus) -> int:
-    """Give the smallest K that comes within 15% of the best score's lead over the worst.
+    """Give the smallest K that has most of the best score's lead over the worst.
 
-    LDA is scored by mean topic similarity, and BTM by held-out perplexity. DMMOT empties the
-    topics that it does not need, so it gets the largest candidate. Trials use a sample.
+    LDA needs 97% of it, by mean topic similarity. BTM needs 85%, by held-out perplexity, which
+    falls slowly long after topics have stopped being useful. DMMOT empties the topics that it does
+    not need, so it gets the largest candidate. Trials use a sample.
     """
     posts = np.flatnonzero(corpus.lengths)
     candidates = [k for k in CANDIDATES if k * _POSTS_A_TOPIC <= len(posts)] or [1]
@@ -34,7 +34,8 @@ def choose_k(model: TopicModel, corpus: Corpus) -> int:
     )
     scores = {k: score for k, score in scores.items() if not isnan(score)} or {candidates[0]: 0}
     best, worst = min(scores.values()), max(scores.values())
-    return next(k for k, score in scores.items() if score - best <= _TOLERANCE * (worst - best))
+    slack = (0.03 if isinstance(model, Lda) else 0.15) * (worst - best)
+    return next(k for k, score in scores.items() if score - best <= slack)
 
 
 def _trials(

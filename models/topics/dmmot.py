@@ -26,10 +26,10 @@ class Dmmot(TopicModel):
     `k` is an upper bound: topics that are not needed empty out. With a `time_weight` of 0, or
     without times, this is plain DMM.
 
-    >>> corpus = Corpus.build([["停电", "小区"]] * 40, times=[*range(20), *range(500, 520)])
-    >>> fit = Dmmot(k=2).fit(corpus)
-    >>> len(set(fit.labels[:20])), len(set(fit.labels))
-    (1, 2)
+    >>> posts = [["停电", "小区"]] * 20 + [["球赛", "小区"]] * 20
+    >>> fit = Dmmot(k=5).fit(Corpus.build(posts, times=range(40)))
+    >>> [float(round(a / (a + b), 1)) for a, b in fit.curves[fit.labels[[0, -1]]]]  # mean times
+    [0.2, 0.8]
     """
 
     beta: float = 0.1
@@ -208,11 +208,12 @@ def _run(
     densities[:, : len(curves)] = 1
     for post in range(len(labels)):
         _count(post, 1, starts, tokens, labels, counts, totals, sizes)
-    for _ in range(sweeps):
+    for sweep in range(sweeps):
         if time_weight:
             if estimate:
                 _estimate(slots, labels, curves)
-            _tabulate(curves, time_weight, densities)
+            # Time counts double at first, or topics settle on words before curves have a shape.
+            _tabulate(curves, time_weight * (2 if 5 * sweep < sweeps - 4 else 1), densities)
         for post in range(len(labels)):
             first, end = starts[post], starts[post + 1]
             if first == end:

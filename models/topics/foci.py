@@ -40,7 +40,7 @@ def group_topics(
     foci: dict[int, int] = {}
     for group in sorted(groups, key=lambda group: -fit.posts[group].sum()):
         own = [ids[topic] for topic in group]
-        wishes = [*(earlier[topic] for topic in own if topic in earlier), *own]
+        wishes = [earlier.get(own[0], own[0]), *own]
         used = set(foci.values())
         free = next((focus for focus in wishes if focus not in used), max(used, default=0) + 1)
         foci |= dict.fromkeys(own, free)

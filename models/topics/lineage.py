@@ -57,7 +57,7 @@ def refit(
 ) -> tuple[Generation, dict[int, int]]:
     """Give the next generation, and map each id that it lacks to the one it merged into, or to 0.
 
-    `model.k` is an upper bound. A new topic's id is the number of its first post not in `taken`.
+    `model.k` is an upper bound. A new topic's id is the number of its first new post not in `taken`.
     """
     corpus = horizon.corpus
     earlier = np.zeros((0, len(corpus.vocabulary)), np.float32)
@@ -70,7 +70,9 @@ def refit(
     alike = earlier @ profiles(fit.counts, corpus).T * (fit.posts >= LEAST_POSTS)
     ids = _carry_ids(previous.ids if previous else (), alike)
     for topic in np.flatnonzero(fit.posts >= LEAST_POSTS):
-        unused = (n for n in horizon.numbers[fit.labels == topic].tolist() if n not in taken)
+        own = fit.labels == topic
+        numbers = np.concatenate([horizon.numbers[own & horizon.fresh], horizon.numbers[own]])
+        unused = (number for number in numbers.tolist() if number not in taken)
         ids[topic] = ids[topic] or next(unused, 0)
     endings = {
         old: ids[row.argmax()] if row.max() >= _SAME_TOPIC else 0

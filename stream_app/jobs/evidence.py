@@ -76,43 +76,46 @@ class Evidence:
         return tuple(sorted(kept, key=lambda word: 3 * held[word] < peak))
 
     def typical(self, name: Name, words: Collection[str], most: int) -> tuple[Quote, ...]:
-        """Quote the most central posts, and only where they touch on `words`."""
+        """Quote the most central posts that touch on `words`, and that the page has not quoted."""
         posts = self._posts[name]
         ordered = (posts[at] for at in rank(members_of(posts)))
-        return self.quotes(ordered, lambda _: words, most, on_topic=True)
+        return self._quotes(ordered, lambda _: words, most, 2, self._quoted)
 
     def quotes(
+        self, posts: Iterable[CitedPost], words: Callable[[CitedPost], Collection[str]], most: int
+    ) -> tuple[Quote, ...]:
+        """Quote the first posts, each where it holds its `words`."""
+        return self._quotes(posts, words, most, most, [])
+
+    def _quotes(
         self,
         posts: Iterable[CitedPost],
         words: Callable[[CitedPost], Collection[str]],
         most: int,
-        on_topic: bool = False,
+        least: int,
+        quoted: list[set[str]],
     ) -> tuple[Quote, ...]:
-        """Quote the first posts that say something not yet quoted on the page.
-
-        Lesser ones make up the number only where there would otherwise be under two.
-        """
+        """Skip what is like one already `quoted`. Short or stray quotes only make up `least`."""
         good: list[Quote] = []
-        lesser: list[Quote] = []
+        lesser: dict[str, Quote] = {}
         for post in posts:
             text = quotation(post.text, sought := words(post))
             pairs = {text[at : at + 2] for at in range(len(text) - 1)}
             if substance(text) < 2 or any(
-                len(pairs & other) > _ALIKE * min(len(pairs), len(other)) for other in self._quoted
+                len(pairs & other) > _ALIKE * min(len(pairs), len(other)) for other in quoted
             ):
                 continue
-            quote = Quote(
-                text, post.id, post.source, self._calendar.local(post.created_at), post.url
-            )
-            touches = not on_topic or any(word in text.lower() for word in sought)
-            if touches and substance(text) >= _LEAST_QUOTE:
-                good.append(quote)
-                self._quoted.append(pairs)
-                if len(good) == most:
-                    break
-            elif all(text != other.text for other in lesser):
-                lesser.append(quote)
-        return (*good, *lesser[: max(0, (min(2, most) if on_topic else most) - len(good))])
+            time = self._calendar.local(post.created_at)
+            quote = Quote(text, post.id, post.source, time, post.url)
+            touches = sum(word in text.lower() for word in sought) >= min(2, len(sought))
+            if not touches or substance(text) < _LEAST_QUOTE:
+                lesser.setdefault(text, quote)
+                continue
+            good.append(quote)
+            quoted.append(pairs)
+            if len(good) == most:
+                break
+        return (*good, *list(lesser.values())[: max(0, least - len(good))])
 
 
 def _names(root: int, tally: Tally, topic: int | None, named: str | None) -> Iterator[Name]:

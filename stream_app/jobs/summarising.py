@@ -184,9 +184,11 @@ class Summariser:
             if event and any(other.event_id == event.id for other in led):
                 event = None
             rows = {row.id: row for row in self._tally.topics.values() if row.focus == focus}
+            before = sum(self._topics_before.get(topic, 0) for topic in rows)
             subject = self._subject(
                 self._tally.now.foci[focus],
-                sum(self._topics_before.get(topic, 0) for topic in rows),
+                # Earlier posts can only share a new event's words, and a few always do.
+                0 if event and event.trend == "new" and 20 * before < event.posts else before,
                 id=focus_name(self._watch, focus),
                 title=event.title if event else " ".join(words[:4]),
                 keywords=words,

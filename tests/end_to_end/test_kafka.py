@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from kafka import KafkaProducer
 
 from tests.support.commands import (
+    FINDINGS,
     WINDVANE,
     contents,
     exported,
@@ -32,6 +33,8 @@ def test_kafka_stores_what_the_embedded_run_stores(broker, demo_posts):
     assert "1,553 records" in windvane("produce", "posts.jsonl").stderr
     with worker() as process:
         wait_until(lambda: tally("kafka.db") == 1500, process)
+        expected = contents("embedded.db", FINDINGS)
+        wait_until(lambda: contents("kafka.db", FINDINGS) == expected, process)
         process.terminate()
         assert process.wait(60) == 0
     assert contents("kafka.db") == contents("embedded.db")

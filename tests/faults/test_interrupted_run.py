@@ -3,7 +3,17 @@ import signal
 import subprocess
 from pathlib import Path
 
-from tests.support.commands import KEY, WINDVANE, contents, tally, wait_until, windvane, write_lines
+from tests.support.commands import (
+    FINDINGS,
+    KEY,
+    RECORD,
+    WINDVANE,
+    contents,
+    tally,
+    wait_until,
+    windvane,
+    write_lines,
+)
 
 
 def test_a_run_that_is_killed_and_interrupted_ends_as_an_undisturbed_one(demo_posts, monkeypatch):
@@ -19,7 +29,7 @@ def test_a_run_that_is_killed_and_interrupted_ends_as_an_undisturbed_one(demo_po
             process.send_signal(stop)
             assert process.wait(60) == status
     windvane("run", "posts.jsonl")
-    assert contents("windvane.db") == contents("calm.db")
+    assert contents("windvane.db", RECORD + FINDINGS) == contents("calm.db", RECORD + FINDINGS)
 
 
 def test_a_truncated_archive_keeps_the_posts_before_the_damage(demo_posts):

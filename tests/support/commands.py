@@ -14,6 +14,8 @@ from stream_app.store.database import Store
 
 WINDVANE = Path(sys.executable).with_name("windvane")
 KEY = "a key that only the tests use"
+RECORD = ("posts", "memberships", "events", "centroids", "event_hours", "region_hours")
+FINDINGS = ("fits", "topics", "labels", "subject_hours", "summaries")
 
 
 def windvane(*arguments, status=0, stdin=None):
@@ -34,16 +36,8 @@ def write_lines(path, records):
     return path
 
 
-def contents(location, tables=None):
+def contents(location, tables=RECORD):
     """Give every row that the posts decide, down to the centroids' bytes."""
-    tables = tables or (
-        "posts",
-        "memberships",
-        "events",
-        "centroids",
-        "event_hours",
-        "region_hours",
-    )
     with Store(str(location), create=False) as store, store.read() as connection:
         found = {}
         for name in tables:

@@ -1,0 +1,32 @@
+"""Stores of each released revision open whole."""
+
+from alembic import command
+from sqlalchemy import insert, select
+
+from stream_app.jobs.runner import JobRunner
+from stream_app.pipeline.track import Tracker
+from stream_app.settings import Settings
+from stream_app.store import schema
+from stream_app.store.database import Store
+from stream_app.store.upgrade import configuration
+from tests.support.commands import RECORD, contents
+
+
+def test_a_store_of_revision_0001_keeps_its_rows_and_gains_summaries(new_database, demo_batch):
+    with Store("source.db") as source, Store(location := new_database()) as store:
+        Tracker(source, Settings()).track([demo_batch])
+        with source.read() as reading, store.write() as writing:
+            schema.metadata.drop_all(writing)
+            writing.exec_driver_sql("DROP TABLE windvane_version")
+            command.upgrade(configuration(writing), "0001")
+            for table in (schema.metadata.tables[name] for name in ("watches", *RECORD)):
+                writing.execute(insert(table), reading.execute(select(table)).mappings().all())
+    assert contents(location, RECORD) == contents("source.db", RECORD)
+    with Store(location) as store:
+        runner = JobRunner(store, Settings())
+        runner.settle(["all"])
+        while runner.step():
+            pass
+    tables = contents(location, ["labels", "summaries"])
+    assert len(tables["labels"]) == len(demo_batch.entries)
+    assert sum(row["kind"] == "day" for row in tables["summaries"]) == 3
