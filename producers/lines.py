@@ -36,10 +36,7 @@ class InputFiles:
 
     def __init__(self, paths: Sequence[Path]) -> None:
         self._paths = [file for path in paths for file in _files(path)]
-        sized = all(path != STANDARD_INPUT and path.is_file() for path in self._paths)
-        self.size = sum(path.stat().st_size for path in self._paths) if sized else None
-        self.position = 0
-        """The bytes read, out of `size`."""
+        self.endless = not all(path != STANDARD_INPUT and path.is_file() for path in self._paths)
 
     def __iter__(self) -> Iterator[Record]:
         for path in self._paths:
@@ -51,7 +48,7 @@ class InputFiles:
 
     def _read(self, name: str, file: io.BufferedReader) -> Iterator[Record]:
         lines = gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == b"\x1f\x8b" else file
-        number, start = 0, self.position
+        number = 0
         try:
             if lines.peek(2)[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
                 raise InputError(f"{name} is UTF-16, and JSON Lines is UTF-8; save it as UTF-8.")
@@ -59,8 +56,6 @@ class InputFiles:
                 number, rest = number + 1, line
                 while len(rest) > MAX_RECORD_BYTES and not rest.endswith(b"\n"):
                     rest = lines.readline(MAX_RECORD_BYTES + 1)
-                if self.size:
-                    self.position = start + file.tell()
                 if line.removeprefix(codecs.BOM_UTF8).strip():
                     yield Record(f"{name}:{number}", line)
         except (EOFError, zlib.error, gzip.BadGzipFile) as error:

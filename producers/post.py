@@ -79,9 +79,7 @@ def parse_post(record: Mapping[str, object], zone: tzinfo, key: bytes = b"") -> 
     if post_id is None:
         content = json.dumps([text, created_at.timestamp(), author]).encode()
         post_id = blake2b(content, digest_size=12, key=key if author else b"").hexdigest()
-    lat, lon = _degrees(record.get("lat"), 90), _degrees(record.get("lon"), 180)
-    if lat is None or lon is None or lat == lon == 0:  # 0, 0 is how crawlers write "nowhere"
-        lat = lon = None
+    lat, lon = parse_position(record)
     return Post(
         id=post_id,
         source=(_name(record, "source") or DEFAULT_SOURCE).lower(),
@@ -98,6 +96,13 @@ def parse_post(record: Mapping[str, object], zone: tzinfo, key: bytes = b"") -> 
         reposts=parse_count(record.get("reposts")),
         comments=parse_count(record.get("comments")),
     )
+
+
+def parse_position(record: Mapping[str, object]) -> tuple[float, float] | tuple[None, None]:
+    lat, lon = _degrees(record.get("lat"), 90), _degrees(record.get("lon"), 180)
+    if lat is None or lon is None or lat == lon == 0:  # 0, 0 is how crawlers write "nowhere"
+        return None, None
+    return lat, lon
 
 
 def parse_count(written: object) -> int | None:

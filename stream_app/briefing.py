@@ -17,6 +17,7 @@ class _Wording:
     revised: str
     empty: str
     thin: str
+    untimed: str
     lead: str
     volume: str
     copies: str
@@ -41,7 +42,8 @@ _ENGLISH = _Wording(
     partial="so far, to {:%H:%M}",
     revised="revised for late posts",
     empty="No posts arrived.",
-    thin="Only {:,} distinct posts: too few to summarise.",
+    thin="Too few distinct posts to summarise.",
+    untimed="{:,} posts have a date but no time of day, and count at midnight.",
     lead="Leading: {}",
     volume="Posts: {:,}",
     copies=", of which {:,} are copies",
@@ -81,7 +83,8 @@ _CHINESE = _Wording(
     partial="截至 {:%H:%M}",
     revised="已按迟到的帖子修订",
     empty="没有收到帖子。",
-    thin="去重后仅 {:,} 条，数量太少，不作归纳。",
+    thin="去重后数量太少，不作归纳。",
+    untimed="{:,} 条帖子只有日期、没有时刻，按零点计入。",
     lead="首要关注：{}",
     volume="发帖 {:,} 条",
     copies="，其中重复内容 {:,} 条",
@@ -122,6 +125,11 @@ def briefing(summary: Summary, language: str) -> str:
     return "\n".join(map(printable, page.lines()))
 
 
+def term(name: str, language: str) -> str:
+    """Give a heading, a stage or a built-in focus in words. Any other name stands as it is."""
+    return (_CHINESE if language == "zh" else _ENGLISH).terms.get(name, name)
+
+
 @dataclass(frozen=True)
 class _Page:
     summary: Summary
@@ -134,11 +142,13 @@ class _Page:
             yield words.empty
             return
         if summary.volume.distinct < THIN:
-            yield words.thin.format(summary.volume.distinct)
+            yield words.thin
         elif leaders := [*summary.foci[:1], *summary.events[:1]]:
             lead = max(leaders, key=lambda subject: subject.posts - subject.copies)
             yield words.lead.format(self._counts(lead))
         yield from self._volume(summary.volume, summary.before)
+        if summary.untimed:
+            yield words.untimed.format(summary.untimed)
         yield from self._quotes(summary.quotes, 1)
         yield from self._section("foci", summary.foci)
         yield from self._section("events", summary.events)

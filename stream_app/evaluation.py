@@ -9,11 +9,13 @@ from models.encoder.folder import LABELS
 from models.encoder.reader import Verdict
 from models.events.single_pass import PostFeatures, SinglePass
 from models.labelled import LabelledText, Span, best_overlap, text_key
+from models.lexicon.thresholds import Thresholds, choose_thresholds
 from models.scores import EventScores, SentimentScores, score_events, score_sentiment
 from models.text.cleaning import clean
 from producers.errors import InputError
 from producers.tables import read_table
 from stream_app.datasets import EventText, event_texts, labelled_texts
+from stream_app.lexicon import lexicon_scorer
 from stream_app.pipeline.analysis import Analyser, Analysis, model_folder
 from stream_app.pipeline.clock import Clock
 from stream_app.pipeline.enrich import BATCH
@@ -32,6 +34,9 @@ class Evaluation:
     sentences: SentimentScores | None = None
     sentences_copying_post: SentimentScores | None = None
     events: EventScores | None = None
+    lexicon: SentimentScores | None = None
+    best_lexicon_thresholds: Thresholds | None = None
+    """Those with the best F1 on this file."""
 
 
 class Evaluator:
@@ -60,6 +65,7 @@ class Evaluator:
                 )
             result.left_out, result.seen_in_training = file.left_out, len(file.rows) - len(rows)
             self._sentiment(rows, result)
+            self._lexicon(rows, result)
         return result
 
     def _sentiment(self, rows: Sequence[LabelledText], result: Evaluation) -> None:
@@ -74,6 +80,13 @@ class Evaluator:
             truth, tags, copied = zip(*sentences, strict=True)
             result.sentences = score_sentiment(truth, tags)
             result.sentences_copying_post = score_sentiment(truth, copied)
+
+    def _lexicon(self, rows: Sequence[LabelledText], result: Evaluation) -> None:
+        scorer, truth = lexicon_scorer(self._settings.lexicon), [row.label for row in rows]
+        opinions = [scorer.score(clean(row.text)) for row in rows]
+        result.lexicon = score_sentiment(truth, [opinion.label for opinion in opinions])
+        if len(set(truth)) > 1:
+            result.best_lexicon_thresholds = choose_thresholds([o.value for o in opinions], truth)
 
     def _events(self, rows: Sequence[EventText]) -> EventScores:
         dimensions = self._analyser.manifest.shape.dimensions

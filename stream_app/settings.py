@@ -11,6 +11,7 @@ from pydantic import (
     BaseModel,
     ConfigDict,
     Field,
+    FiniteFloat,
     SecretStr,
     ValidationError,
     model_validator,
@@ -79,6 +80,18 @@ class TopicSettings(_Section):
         return {fold(word): fold(same) for word, same in self.synonyms.items()}
 
 
+class LexiconSettings(_Section):
+    """The user's sentiment word lists. Those under `files` say what they are by name or header."""
+
+    bundled: bool = True
+    files: tuple[UserPath, ...] = ()
+    positive: tuple[UserPath, ...] = ()
+    negative: tuple[UserPath, ...] = ()
+    degree: tuple[UserPath, ...] = ()
+    negation: tuple[UserPath, ...] = ()
+    thresholds: tuple[FiniteFloat, FiniteFloat] | None = None
+
+
 class EventSettings(_Section):
     """The clusterer's parameters that a desk may want to move."""
 
@@ -119,6 +132,7 @@ class Settings(BaseSettings):
     foci: Annotated[tuple[Focus, ...], Field(max_length=100)] = ()
     text: TextSettings = TextSettings()
     topics: TopicSettings = TopicSettings()
+    lexicon: LexiconSettings = LexiconSettings()
     events: EventSettings = EventSettings()
     kafka: KafkaSettings = KafkaSettings()
 

@@ -57,7 +57,7 @@ def refit(
 ) -> tuple[Generation, dict[int, int]]:
     """Give the next generation, and map each id that it lacks to the one it merged into, or to 0.
 
-    `model.k` is an upper bound. A new topic's id is the number of its first new post not in `taken`.
+    `model.k` is an upper bound. A new topic's id is one of its posts' numbers, not in `taken`.
     """
     corpus = horizon.corpus
     earlier = np.zeros((0, len(corpus.vocabulary)), np.float32)

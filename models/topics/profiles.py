@@ -29,7 +29,7 @@ def group_counts(corpus: Corpus, labels: Labels, groups: int) -> NDArray[np.int6
 def counts_onto(fit: Fit, corpus: Corpus) -> NDArray[np.float32]:
     """Give a fit's counts for a later corpus's words."""
     rows = np.array([fit.numbers.get(word, -1) for word in corpus.vocabulary], np.int64)
-    return np.asarray(fit.counts[rows] * (rows >= 0)[:, None], np.float32)
+    return np.vstack([fit.counts, np.zeros((1, fit.k), np.float32)])[rows]
 
 
 def keywords(fit: Fit, corpus: Corpus, most: int = 10) -> list[tuple[str, ...]]:

@@ -57,6 +57,10 @@ def _lines(result: "Evaluation") -> list[str]:
                 lines.append(f"{label:<12}{cells}{scores.f1[label]:>10.3f}")
     if copied := result.sentences_copying_post:
         lines.append(f"Copying the post's label to each sentence gives {copied.macro_f1:.3f}.")
+    if result.lexicon:
+        lines.append(f"\nLexicon score: macro-F1 {result.lexicon.macro_f1:.3f}")
+    if best := result.best_lexicon_thresholds:
+        lines.append(f"The best `lexicon.thresholds` here: [{best.negative:g}, {best.positive:g}]")
     if events := result.events:
         lines += [
             f"\nEvents, {events.count:,} posts: "

@@ -44,15 +44,16 @@ def produce(
     broker: Broker = None,
     lang: Language = None,
 ) -> None:
-    """Publish files or standard input to Kafka, in order."""
+    """Publish files, oldest post first, or standard input to Kafka."""
     from producers.lines import InputFiles
+    from producers.ordering import Replay
     from producers.publisher import publish
     from stream_app.cli.wording import phrases
     from stream_app.settings import load_settings
 
-    files, words = InputFiles(inputs), phrases(lang)
-    kafka, count = load_settings(config, broker=broker).kafka, 0
+    settings, words, count = load_settings(config, broker=broker), phrases(lang), 0
+    replay, kafka = Replay(InputFiles(inputs), settings.timezone), settings.kafka
     with progress() as show:
-        for count in publish(files, kafka.broker, kafka.posts_topic, spread):
-            show(words.reading, files.position, files.size, words.posts.format(count))
+        for count in publish(replay, kafka.broker, kafka.posts_topic, spread):
+            show(words.reading, count, replay.count, words.posts.format(count))
     say(words.published.format(count, kafka.posts_topic))

@@ -10,7 +10,7 @@ import typer
 
 from models.errors import ModelError
 from producers.errors import InputError
-from stream_app.cli import evaluate, export, kafka, run, topics, train
+from stream_app.cli import compare, evaluate, explain, export, kafka, run, topics, train
 from stream_app.cli.terminal import say
 from stream_app.errors import ServiceError
 
@@ -24,7 +24,8 @@ app = typer.Typer(
 )
 for command in (
     *(run.demo, run.run, kafka.worker, kafka.produce),
-    *(export.export, topics.topics, train.train, evaluate.evaluate),
+    *(export.export, topics.topics, compare.compare, explain.explain),
+    *(train.train, evaluate.evaluate),
 ):
     app.command()(command)
 

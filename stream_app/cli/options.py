@@ -25,3 +25,8 @@ Language = Annotated[
     Literal["en", "zh"] | None,
     Option("--lang", help="Language of the report. Default: the locale's."),
 ]
+Output = Annotated[Path | None, Option("--output", "-o", help="Default: standard output.")]
+Bandwidth = Annotated[
+    float | None,
+    Option(min=10, max=1e6, help="The map's kernel, in metres. Default: chosen from the posts."),
+]

@@ -24,10 +24,12 @@ def run(
 ) -> None:
     """Monitor files or standard input, with no broker. Nothing is ever stored twice."""
     from producers.lines import InputFiles
+    from producers.ordering import Replay
     from stream_app.settings import load_settings
 
-    files = InputFiles(inputs)
-    _monitor(files, lambda _: (files.position, files.size), load_settings(config, db), watch, lang)
+    settings = load_settings(config, db)
+    replay = Replay(InputFiles(inputs), settings.timezone)
+    _monitor(replay, lambda: replay.count, settings, watch, lang, replay.endless)
 
 
 def demo(
@@ -42,16 +44,17 @@ def demo(
 
     posts, words = records(), phrases(lang)
     say(words.demo)
-    _monitor(posts, lambda read: (read, len(posts)), load_settings(config, db), None, lang)
+    _monitor(posts, lambda: len(posts), load_settings(config, db), None, lang)
     say(words.next_step.format(db=Path(db) if "://" not in db else "URL"))
 
 
 def _monitor(
     records: Iterable["Record"],
-    position: Callable[[int], tuple[int, int | None]],
+    total: Callable[[], int | None],
     settings: "Settings",
     watch: str | None,
     lang: Language,
+    endless: bool = False,
 ) -> None:
     from stream_app.cli.report import print_report
     from stream_app.cli.wording import phrases
@@ -63,9 +66,9 @@ def _monitor(
         monitor = EmbeddedRun(store, settings)
         try:
             with progress() as show:
-                with closing(monitor.run(records, endless=position(0)[1] is None)) as commits:
+                with closing(monitor.run(records, endless)) as commits:
                     for counts in commits:
-                        show(words.reading, *position(counts.read), words.posts.format(counts.read))
+                        show(words.reading, counts.read, total(), words.posts.format(counts.read))
                 jobs = 0
                 for waiting in monitor.finish():
                     jobs = max(jobs, waiting)

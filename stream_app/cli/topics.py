@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Literal, TextIO
 
 from typer import Argument, BadParameter, Option
 
-from stream_app.cli.options import Config, Database, Language, WatchName
+from stream_app.cli.options import Bandwidth, Config, Database, Language, WatchName
 from stream_app.cli.output import chosen_format, opened, spare
 from stream_app.cli.terminal import progress, say
 from stream_app.cli.wording import Phrases, phrases
@@ -36,6 +36,13 @@ def topics(
     form: Annotated[
         Literal["jsonl", "csv"] | None, Option("--format", help="Default: by the output's name.")
     ] = None,
+    forecast: Annotated[
+        bool, Option("--forecast", help="Add each topic's sentiment, and forecast its next day.")
+    ] = False,
+    map_file: Annotated[
+        Path | None, Option("--map", help="Write each topic's density and hot spots as GeoJSON.")
+    ] = None,
+    bandwidth: Bandwidth = None,
     alpha: Annotated[float | None, Option(min=1e-4, max=1000, help="The prior on topics.")] = None,
     beta: Annotated[float | None, Option(min=1e-4, max=1000, help="The prior on words.")] = None,
     sweeps: Annotated[int | None, Option(min=1, max=100_000, help="Gibbs sweeps.")] = None,
@@ -57,13 +64,26 @@ def topics(
     words, base = phrases(lang), MODELS[model]
     sampler = replace(base, alpha=alpha, beta=beta or base.beta, sweeps=sweeps or base.sweeps)
     sampler = replace(sampler, seed=seed, k=base.k if k == "auto" else int(k))
-    documents = _read(inputs or [], output, settings, watch, words)
+    documents = _read(
+        inputs or [], [path for path in (output, map_file) if path], settings, watch, words
+    )
+    _check(documents, forecast, map_file)
     say(words.fitting.format(model, len(documents)))
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python would wait for the sampler to return
     study = TopicStudy.run(documents, sampler, k == "auto", settings.topics.folded_synonyms())
     if model == "dmmot" and study.fit.curves is None:
         say(words.untimed)
-    _print(study, settings, words, sys.stderr if output == Path("-") else sys.stdout)
+    screen = sys.stderr if Path("-") in (output, map_file) else sys.stdout
+    _print(study, settings, words, screen)
+    if forecast:
+        from stream_app.cli.prospects import print_prospects
+
+        print_prospects(study, settings, words, screen)
+    if map_file:
+        from stream_app.maps import study_layers, write_map
+
+        with opened(map_file) as file:
+            write_map(file, study_layers(study), bandwidth, say)
     if output is None:
         say(words.no_output)
         return
@@ -76,8 +96,16 @@ def topics(
         write(file, _COLUMNS, rows)
 
 
+def _check(documents: list["Document"], forecast: bool, map_file: Path | None) -> None:
+    """Refuse before the fit, which may take minutes."""
+    if forecast and all(document.time is None for document in documents):
+        raise BadParameter("no post has a `created_at`.", param_hint="--forecast")
+    if map_file and all(document.lat is None for document in documents):
+        raise BadParameter("no post has `lat` and `lon`.", param_hint="--map")
+
+
 def _read(
-    inputs: list[Path], output: Path | None, settings: "Settings", watch: str | None, words: Phrases
+    inputs: list[Path], outputs: list[Path], settings: "Settings", watch: str | None, words: Phrases
 ) -> list["Document"]:
     from stream_app.store.database import Store
     from stream_app.store.queries import Queries
@@ -86,7 +114,7 @@ def _read(
     stores = [str(path) for path in inputs if is_store(path)]
     if stores and len(inputs) > 1:
         raise BadParameter("give one store, or only files.", param_hint="INPUT")
-    if output and output.exists() and any(p.exists() and output.samefile(p) for p in inputs):
+    if any(o.exists() and i.exists() and o.samefile(i) for o in outputs for i in inputs):
         raise BadParameter("that file is an input.", param_hint="--output")
     with progress() as show:
 
@@ -97,7 +125,8 @@ def _read(
             return collect(from_files(inputs, settings, watch), report)
         location = stores[0] if stores else settings.db.get_secret_value()
         with Store(location, create=False) as store, store.read() as connection:
-            spare(output, store)
+            for output in outputs:
+                spare(output, store)
             return collect(from_store(Queries(connection), watch), report)
 
 

@@ -29,6 +29,10 @@ class Phrases:
     topic_headings: tuple[str, str, str, str, str]
     fitted: str
     no_output: str
+    prospects: str
+    prospect_headings: tuple[str, ...]
+    everything: str
+    too_short: str
 
     def counts(self, counts: "Counts") -> str:
         return self.tally.format(counts)
@@ -52,6 +56,11 @@ _ENGLISH = Phrases(
     topic_headings=("Topic", "Posts", "Share", "Peak", "Words"),
     fitted="K = {}, fitted to {:,} distinct posts. {:,} posts have no word that the model knows.",
     no_output="Add -o FILE to write each post's topic.",
+    prospects="Sentiment by the lexicon, with mean values. Forecasts, with 80% intervals, are "
+    "for {0:%Y-%m-%d %H:%M} to {1:%Y-%m-%d %H:%M}.",
+    prospect_headings=("Topic", "Negative", "Positive", "Next posts", "Next negative", "Methods"),
+    everything="all",
+    too_short="not enough history",
 )
 _CHINESE = Phrases(
     reading="读取中",
@@ -71,6 +80,11 @@ _CHINESE = Phrases(
     topic_headings=("话题", "帖数", "占比", "峰值时间", "关键词"),
     fitted="K = {}，拟合了 {:,} 条不重复的帖子；{:,} 条帖子不含模型认识的词。",
     no_output="加上 -o 文件名 可写出每条帖子的话题。",
+    prospects="情感按词典计算，括号内为均值；预测时段为 {0:%Y-%m-%d %H:%M} 至 {1:%Y-%m-%d %H:%M}，"
+    "附 80% 区间。",
+    prospect_headings=("话题", "负面", "正面", "预测帖数", "预测负面占比", "方法"),
+    everything="全部",
+    too_short="历史数据不足",
 )
 
 

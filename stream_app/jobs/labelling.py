@@ -171,6 +171,8 @@ def _subjects(post: WindowPost, label: Label | WindowPost, hour: int) -> list[_S
     numbers = post.event, label.topic, label.dmmot_topic, label.focus
     subjects = [(kind, str(n), hour) for kind, n in zip(_NUMBERED, numbers, strict=True) if n]
     subjects.append(("all", "", hour))
+    if post.precision == "day":
+        subjects.append(("untimed", "", hour))
     if label.named:
         subjects += [("named", name, hour) for name in label.named.split(",")]
     return subjects

@@ -5,15 +5,16 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from stream_app.jobs.fitting import load_kernels
+from stream_app.jobs.forecasting import forecast
 from stream_app.jobs.labelling import Labeller
 from stream_app.jobs.naming import NamedFoci
 from stream_app.jobs.summarising import Summariser
-from stream_app.pipeline.windows import DAY, Job
+from stream_app.pipeline.windows import DAY, HOUR, Job
 from stream_app.settings import Settings
 from stream_app.store.as_of import AsOf
 from stream_app.store.database import Store
 from stream_app.store.findings import Findings
-from stream_app.store.ledger import Ledger
+from stream_app.store.ledger import Ledger, WatchRow
 from stream_app.store.queue import JobQueue
 
 _GRACE = 300_000  # milliseconds for which the wall clock waits for a window's last posts
@@ -25,6 +26,7 @@ class JobRunner:
     def __init__(self, store: Store, settings: Settings) -> None:
         self._store, self._calendar = store, settings.calendar()
         self._named = NamedFoci(settings)
+        self._live: dict[int, tuple[int, bool]] = {}
         self._labellers = defaultdict[int, Labeller](lambda: Labeller(settings, self._named))
 
     def step(self) -> bool:
@@ -54,11 +56,19 @@ class JobRunner:
                 ledger = Ledger(connection)
                 watch, now = ledger.lock_watch(name), round(time.time() * 1000) - _GRACE
                 windows = ledger.windows(watch.id)
-                heard = max([windows.closed, *(hour for hour in windows.pending if hour < now)])
-                until = max(watch.watermark, now if wall_clock and now - heard < DAY else 0)
+                windows.keep_to(self._calendar, name)
+                ticks = wall_clock and self._is_live(watch, windows.latest, now)
+                until = max(watch.watermark, now if ticks else 0)
                 jobs = windows.close(self._calendar, until, watch.sequence) if until else []
                 if jobs := jobs + windows.draft(self._calendar, watch.sequence):
                     ledger.save_windows(watch.id, windows, jobs)
+
+    def _is_live(self, watch: WatchRow, latest: int, now: int) -> bool:
+        """Say whether the watch's last post was new when it came. A paused replay's was not."""
+        if self._live.get(watch.id, (None, False))[0] != watch.sequence:
+            fresh = now - latest < HOUR and now - (watch.watermark or now) < 7 * DAY
+            self._live[watch.id] = watch.sequence, fresh
+        return self._live[watch.id][1]
 
     def _run(self, name: str, watch: int, job: Job) -> None:
         if job.kind == "topics":
@@ -70,6 +80,8 @@ class JobRunner:
             posts, findings = AsOf(connection, watch, job.cutoff), Findings(connection, watch)
             if job.kind == "topics":
                 commit = self._labellers[watch].work(job, posts, findings)
+            elif job.kind == "forecast":
+                commit = forecast(job, findings, self._calendar)
             else:
                 commit = Summariser(name, job, posts, findings, self._calendar, self._named).work()
         with self._store.write() as connection:

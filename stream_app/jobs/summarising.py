@@ -15,7 +15,7 @@ from stream_app.jobs.naming import NamedFoci
 from stream_app.jobs.summary import THIN, Subject, Summary, Volume
 from stream_app.jobs.tally import LEAST_SUBJECT, Counted, Tally, leading
 from stream_app.names import event_name, focus_name, topic_name
-from stream_app.pipeline.windows import Calendar, Job, Period
+from stream_app.pipeline.windows import DAY, Calendar, Job, Period
 from stream_app.store.as_of import AsOf
 from stream_app.store.findings import Findings
 
@@ -88,14 +88,18 @@ class Summariser:
             fading=tuple(events[event] for event in shown.fading),
             sensitive=sensitive,
             quotes=whole,
+            untimed=now.untimed,
         )
 
     def _candidates(self) -> _Lists:
         """Choose by counts alone, and more than can be shown."""
         now, before = self._tally.now, self._tally.before
+        week = Period(self._job.start - 7 * DAY, self._job.start)
+        # With nothing before it, everything would be new.
+        begun = before.whole.posts or self._findings.counts("all", "", week)
         lists = (
             leading(now.events),
-            [e for e in self._notable(now) if e not in before.events and before.whole.posts],
+            [e for e in self._notable(now) if e not in before.events and begun],
             [e for e in self._notable(now) if self._event_trend(e) == "rising"],
             [e for e in self._notable(before) if self._event_trend(e) == "fading"],
         )

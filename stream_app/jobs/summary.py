@@ -92,3 +92,5 @@ class Summary(Struct, frozen=True, kw_only=True):
     sensitive: tuple[Subject, ...]
     quotes: tuple[Quote, ...]
     """The posts themselves, where there are too few to summarise."""
+    untimed: int = 0
+    """The posts that have a date but no time of day."""

@@ -31,6 +31,7 @@ class Counted:
     topics: dict[int, Volume]
     foci: dict[int, Volume]
     named: dict[str, Volume]
+    untimed: int
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,7 @@ class Tally:
                     _sum((row.id, volume) for row, volume in known if row),
                     _sum((row.focus or 0, volume) for row, volume in known if row),
                     kinds["named"],
+                    kinds["untimed"].get("", Volume()).posts,
                 )
             )
         return cls(counted[0], counted[1], roots, topics, partial)

@@ -65,7 +65,7 @@ class Tracker:
         rejects = [reject for batch in run for reject in batch.rejects]
         fresh = ledger.add_posts(watch.id, entries)
         if fresh:
-            self._assign(ledger, watch, self._state(ledger, watch, run[0]), fresh)
+            self._assign(ledger, run[0].watch, watch, self._state(ledger, watch, run[0]), fresh)
         stored = sum(entry.counted for entry in fresh)
         repeats = sum(entry.counted for entry in entries) - stored
         counts = Counts(stored, repeats, sum(batch.unmatched for batch in run), len(rejects))
@@ -74,7 +74,7 @@ class Tracker:
         return counts
 
     def _assign(
-        self, ledger: Ledger, watch: WatchRow, state: _WatchState, fresh: Sequence[Entry]
+        self, ledger: Ledger, name: str, watch: WatchRow, state: _WatchState, fresh: Sequence[Entry]
     ) -> None:
         first, posts = watch.sequence + 1, [entry.post for entry in fresh]
         watermarks = [
@@ -84,6 +84,8 @@ class Tracker:
         changes = state.clusterer.add(posts, watermarks)
         ledger.add_changes(watch.id, first, posts, changes, self._calendar)
         windows = ledger.windows(watch.id)
+        windows.keep_to(self._calendar, name)
+        windows.latest = posts[-1].created_at
         jobs = self._close(windows, first, [post.created_at for post in posts], watermarks)
         ledger.save_windows(watch.id, windows, jobs)
         ledger.save_watch(

@@ -1,16 +1,19 @@
 """Windows and days of event time, and the jobs that closing them calls for."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta, tzinfo
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
+from stream_app.errors import ServiceError
+
 HOUR = 3_600_000
 DAY = 24 * HOUR
 _LONGEST_GAP = 31 * DAY  # the empty windows of a longer one get no summaries
 
-JobKind = Literal["topics", "window", "day"]
+JobKind = Literal["topics", "window", "forecast", "day"]
+Step = Literal["hour", "window", "day"]
 
 
 class Period(NamedTuple):
@@ -52,6 +55,7 @@ class Calendar:
 
     def __init__(self, zone: tzinfo, window_hours: int) -> None:
         self._zone, self._window_hours = zone, window_hours
+        self.name = f"{window_hours}-hour windows in {zone}"
         offset = datetime.now(zone).utcoffset()
         self._phase = round(offset.total_seconds() * 1000) % HOUR if offset else 0
 
@@ -67,6 +71,26 @@ class Calendar:
 
     def day(self, time: int) -> Period:
         return self._period(time, 24)
+
+    def period(self, step: Step, time: int) -> Period:
+        if step == "hour":
+            return Period(start := self.hour(time), start + HOUR)
+        return self.window(time) if step == "window" else self.day(time)
+
+    def periods(self, step: Step, span: Period) -> list[Period]:
+        """Give those that overlap a span."""
+        found = [self.period(step, span.start)]
+        while found[-1].end < span.end:
+            found.append(self.period(step, found[-1].end))
+        return found
+
+    def per_day(self, step: Step) -> int:
+        return {"hour": 24, "window": 24 // self._window_hours, "day": 1}[step]
+
+    def number(self, step: Step, time: int) -> int:
+        """Number a time's period, on a scale that has the same number to every day."""
+        local, per_day = self.local(time), self.per_day(step)
+        return local.toordinal() * per_day + local.hour * per_day // 24
 
     def _period(self, time: int, hours: int) -> Period:
         local = self.local(time)
@@ -86,6 +110,18 @@ class Windows:
     drafted: int = 0
     """The cut-off of the latest drafts."""
     jobs: int = 0
+    latest: int = 0
+    """The time of the post that came last."""
+    calendar: str = ""
+
+    def keep_to(self, calendar: Calendar, watch: str) -> None:
+        """Refuse other windows than the first, which would overlap them and count posts twice."""
+        self.calendar = self.calendar or calendar.name
+        if self.calendar != calendar.name:
+            raise ServiceError(
+                f"The watch `{watch}` has {self.calendar}; "
+                "set `window_hours` and `timezone` to match, or use a new store."
+            )
 
     def close(self, calendar: Calendar, time: int, cutoff: int) -> list[Job]:
         """Close the windows that end by `time`, and revise those that have gained late posts."""
@@ -97,12 +133,11 @@ class Windows:
             while 0 < end - start <= _LONGEST_GAP:
                 windows.add(window := calendar.window(start))
                 start = window.end
-        days = {calendar.day(window.start) for window in windows}
-        if self.closed and calendar.day(self.closed - 1).end > self.closed:
-            days.add(calendar.day(self.closed - 1))
+        days = {calendar.day(window.start) for window in windows} | self._open_day(calendar)
+        fresh = {window for window in windows if window.end > self.closed}
         self.pending -= due
         self.closed = boundary
-        jobs = self._jobs(windows, (day for day in days if day.end <= boundary), cutoff, False)
+        jobs = self._jobs(windows, (day for day in days if day.end <= boundary), cutoff, fresh)
         self.drafted = 0 if jobs else self.drafted
         return jobs
 
@@ -112,14 +147,25 @@ class Windows:
             return []
         self.drafted = cutoff
         windows = {calendar.window(hour) for hour in self.pending if hour >= self.closed}
-        return self._jobs(windows, {calendar.day(w.start) for w in windows}, cutoff, True)
+        days = {calendar.day(window.start) for window in windows} | self._open_day(calendar)
+        return self._jobs(windows, days, cutoff, None)
+
+    def _open_day(self, calendar: Calendar) -> set[Period]:
+        """Give the day that has some closed windows but not all, if there is one."""
+        day = calendar.day(self.closed)
+        return {day} if self.closed and day.start < self.closed else set()
 
     def _jobs(
-        self, windows: Iterable[Period], days: Iterable[Period], cutoff: int, partial: bool
+        self,
+        windows: Collection[Period],
+        days: Iterable[Period],
+        cutoff: int,
+        closing: Iterable[Period] | None,
     ) -> list[Job]:
-        kinds: tuple[JobKind, ...] = ("topics", "window", "day")
-        work = [(kind, window) for window in windows for kind in kinds[:2]]
-        work += [(kinds[2], day) for day in days]
+        """A forecast is made once, when its window closes. With no `closing`, these are drafts."""
+        kinds: tuple[JobKind, ...] = ("topics", "window", "forecast", "day")
+        periods, partial = (windows, windows, closing or (), days), closing is None
+        work = [(kind, period) for kind, own in zip(kinds, periods, strict=True) for period in own]
         work.sort(key=lambda item: (item[1].end, kinds.index(item[0])))
         first, self.jobs = self.jobs + 1, self.jobs + len(work)
         return [

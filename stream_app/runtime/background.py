@@ -5,7 +5,7 @@ import time
 from threading import Event, Thread
 from typing import Self
 
-from stream_app.errors import PassingError
+from stream_app.errors import PassingError, ServiceError
 from stream_app.jobs.runner import JobRunner
 
 log = logging.getLogger("windvane")
@@ -44,9 +44,9 @@ class JobThread:
                 pause = 0.0 if self._runner.step() else _POLL_SECONDS
                 if pause and self._endless:
                     self._settle_quiet_watches()
-            except PassingError as error:
+            except ServiceError as error:
                 log.warning("A window job will be tried again: %s", error)
-                pause = 1.0
+                pause = 1.0 if isinstance(error, PassingError) else _RETRY_SECONDS
             except Exception:
                 log.exception("A window job failed, and will be tried again.")
                 pause = _RETRY_SECONDS

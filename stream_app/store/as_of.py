@@ -31,6 +31,7 @@ class WindowPost(NamedTuple):
     negative: int | None
     sentiment: str
     positive: int | None
+    precision: str
 
 
 class CitedPost(NamedTuple):
@@ -127,7 +128,7 @@ _LABELLED = (
 )
 _MEMBERS = _LABELLED.order_by(_KEY).limit(_CHUNK)
 _POSTS = _MEMBERS.join(posts, posts.c.key == _KEY).add_columns(
-    *_FEATURES, *posts.c["sentiment", "positive"]
+    *_FEATURES, *posts.c["sentiment", "positive", "precision"]
 )
 _CHOSEN = select(*posts.c["key", "id", "source", "url", "hashtags"], *_FEATURES).where(
     posts.c.key.in_(VALUES)

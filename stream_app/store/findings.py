@@ -1,4 +1,4 @@
-"""What window jobs have found: fits, topics, labels, their hourly sums, and summaries."""
+"""What window jobs have found: fits, topics, labels, hourly sums, summaries and forecasts."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
@@ -7,7 +7,16 @@ from sqlalchemy import BigInteger, Connection, and_, bindparam, delete, func, se
 
 from stream_app.pipeline.windows import Job, Period
 from stream_app.store.bulk import StoredRow, parameter, upsert
-from stream_app.store.schema import MEASURES, fits, labels, subject_hours, summaries, topics
+from stream_app.store.schema import (
+    MEASURES,
+    fits,
+    forecasts,
+    labels,
+    subject_hours,
+    summaries,
+    topics,
+)
+from stream_app.store.trends import ForecastRow
 
 
 class FitRow(NamedTuple):
@@ -81,6 +90,11 @@ class Findings:
         query = _TOPIC_ROWS.order_by(topics.c.model.desc(), topics.c.id, topics.c.fitted)
         return (TopicRow(*row) for row in self._execute(query.execution_options(yield_per=1000)))
 
+    def topic_words(self, model: str) -> dict[int, list[str]]:
+        """Give each topic's words at its last fit."""
+        rows = (row for row in self.topic_history() if row.model == model and row.words)
+        return {row.id: row.words.split() for row in rows}
+
     def add_labels(self, rows: Sequence[Label]) -> None:
         upsert(self._connection, labels, [(self._watch, *row) for row in rows])
 
@@ -95,6 +109,16 @@ class Findings:
     def hours(self, kind: str, subject: object, period: Period) -> list[StoredRow]:
         """Give one subject's rows of `subject_hours`."""
         return list(self._execute(_HOURS, kind=kind, subject=str(subject), **period._asdict()))
+
+    def counts(self, kind: str, subject: object, period: Period) -> list[StoredRow]:
+        """Give one subject's hours in order, each with the `MEASURES` that count posts."""
+        return list(self._execute(_COUNTS, kind=kind, subject=str(subject), **period._asdict()))
+
+    def posts_by_subject(self, kind: str, period: Period) -> dict[str, int]:
+        return dict(map(tuple, self._execute(_POSTS, kind=kind, **period._asdict())))
+
+    def add_forecasts(self, rows: Sequence[ForecastRow]) -> None:
+        upsert(self._connection, forecasts, [(self._watch, *row) for row in rows])
 
     def is_summarised(self, job: Job) -> bool:
         """Say whether the job's period has a summary that is no draft."""
@@ -153,6 +177,12 @@ _HOURS = select(subject_hours).where(
     subject_hours.c.kind == _KIND,
     subject_hours.c.subject == parameter("subject"),
     subject_hours.c.hour.between(_START, _END - 1),
+)
+_COUNTS = _HOURS.with_only_columns(*subject_hours.c["hour", *MEASURES[:5]]).order_by("hour")
+_POSTS = (
+    select(_PERIOD_ROWS.c.subject, func.sum(_PERIOD_ROWS.c.posts).cast(BigInteger))
+    .where(_PERIOD_ROWS.c.kind == _KIND)
+    .group_by(_PERIOD_ROWS.c.subject)
 )
 
 _OF_KIND = and_(summaries.c.watch == _W, summaries.c.kind == _KIND)

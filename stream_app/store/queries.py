@@ -1,17 +1,19 @@
 """Read what is stored."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
-from sqlalchemy import BigInteger, Connection, and_, bindparam, func, select
+from sqlalchemy import BigInteger, Connection, Select, and_, bindparam, func, select
 
 from models.events.description import Description, describe, members_of
 from models.events.stages import Stage, stage
 from stream_app.errors import ServiceError
-from stream_app.pipeline.windows import HOUR
+from stream_app.pipeline.windows import ALWAYS, HOUR, Period
 from stream_app.store.bulk import StoredRow
 from stream_app.store.findings import Findings
+from stream_app.store.ledger import Ledger
 from stream_app.store.schema import (
     event_hours,
     events,
@@ -21,6 +23,7 @@ from stream_app.store.schema import (
     rejects,
     watches,
 )
+from stream_app.store.trends import Trends
 
 _SAMPLE = 200
 _STREAMED = {"yield_per": 1000}
@@ -67,17 +70,7 @@ class Queries:
 
     def posts(self, watch: int) -> Iterator[StoredRow]:
         """Give a watch's posts in time order, with `copy`, the event's `root` and any labels."""
-        joined = and_(events.c.watch == watch, events.c.id == memberships.c.event)
-        query = (
-            select(posts, memberships.c.copy, events.c.root)
-            .add_columns(*labels.c["topic", "dmmot_topic", "focus", "named"])
-            .join_from(memberships, posts, posts.c.key == memberships.c.post)
-            .outerjoin(events, joined)
-            .outerjoin(labels, and_(labels.c.watch == watch, labels.c.post == memberships.c.post))
-            .where(memberships.c.watch == watch)
-            .order_by(memberships.c.post)
-        )
-        yield from self._connection.execute(query, execution_options=_STREAMED)
+        yield from self._connection.execute(_labelled(watch, posts.c), execution_options=_STREAMED)
 
     def only_watch(self, name: str | None) -> tuple[str, int]:
         """Give the name and id of that watch, or of the store's only one."""
@@ -88,6 +81,37 @@ class Queries:
             )
             raise ServiceError(f"This needs one of the store's watches; {choice}.")
         return next(iter(found.items()))
+
+    def features(self, watch: int, period: Period = ALWAYS) -> Iterator[StoredRow]:
+        """Give a period's posts without their texts, with `copy`, `root` and any labels."""
+        names = "region", "lat", "lon", "sentiment", "negative", "positive", "words"
+        low, high = (max(time, 0).to_bytes(6) for time in period)
+        query = _labelled(watch, posts.c[names]).where(memberships.c.post.between(low, high))
+        yield from self._connection.execute(query, execution_options=_STREAMED)
+
+    def span(self, watch: int) -> Period | None:
+        """Give the times from a watch's first post to just after its last."""
+        ends = (
+            self._connection.scalar(
+                select(memberships.c.post)
+                .where(memberships.c.watch == watch)
+                .order_by(end)
+                .limit(1)
+            )
+            for end in (memberships.c.post, memberships.c.post.desc())
+        )
+        times = [int.from_bytes(key[:6]) for key in ends if key]
+        return Period(times[0], times[1] + 1) if times else None
+
+    def event_title(self, watch: int, root: int) -> str:
+        return describe(members_of(self._sample(watch, root))).title
+
+    def trends(self, watch: int) -> Trends:
+        return Trends(self._connection, watch)
+
+    def closed(self, watch: int) -> int:
+        """Give the end of the watch's last closed window."""
+        return Ledger(self._connection).windows(watch).closed
 
     def findings(self, watch: int) -> Findings:
         return Findings(self._connection, watch)
@@ -144,6 +168,18 @@ class Queries:
         chosen = numbers[:: -(-len(numbers) // _SAMPLE)]
         rows = self._connection.execute(_SAMPLED, {"w": watch, "numbers": chosen}).all()
         return [row for row in rows if not row.copy] or [rows[0]]
+
+
+def _labelled(watch: int, columns: Iterable[Any]) -> Select[*tuple[Any, ...]]:
+    return (
+        select(*columns, memberships.c.copy, events.c.root)
+        .add_columns(*labels.c["topic", "dmmot_topic", "focus", "named"])
+        .join_from(memberships, posts, posts.c.key == memberships.c.post)
+        .outerjoin(events, and_(events.c.watch == watch, events.c.id == memberships.c.event))
+        .outerjoin(labels, and_(labels.c.watch == watch, labels.c.post == memberships.c.post))
+        .where(memberships.c.watch == watch)
+        .order_by(memberships.c.post)
+    )
 
 
 # Built once, since they run for every event.

@@ -189,7 +189,7 @@ labels = Table(
     sqlite_with_rowid=False,
 )
 
-# `kind` is all, event, ktf-btm, dmmot, focus or named. `first` and `last` are posts' times.
+# `kind` is all, event, ktf-btm, dmmot, focus, named or untimed. `first` and `last` are times.
 subject_hours = Table(
     "subject_hours",
     metadata,
@@ -212,4 +212,19 @@ summaries = Table(
     *_required(Boolean, "partial"),
     *_required(Text, "body"),
     Index("summaries_by_partial", "watch", "partial", "start"),
+)
+
+# `step` is window or day, and `topic` is 0 for the whole watch.
+forecasts = Table(
+    "forecasts",
+    metadata,
+    *_keys(Integer, "watch"),
+    *_keys(Text, "step"),
+    *_keys(BigInteger, "made_at", "topic"),
+    *_keys(Text, "series"),
+    *_keys(BigInteger, "start"),
+    *_required(BigInteger, "end"),
+    *_required(Double, "value", "low", "high"),
+    *_required(Text, "model"),
+    sqlite_with_rowid=False,
 )

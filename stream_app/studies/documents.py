@@ -7,7 +7,7 @@ from sys import intern
 from msgspec import Struct
 
 from producers.errors import InputError, RejectError
-from producers.post import MAX_TEXT_CHARACTERS
+from producers.post import MAX_TEXT_CHARACTERS, parse_position
 from producers.tables import read_table
 from producers.times import parse_time
 from stream_app.settings import Settings
@@ -25,6 +25,8 @@ class Document(Struct, frozen=True, gc=False):
     time: int | None
     words: tuple[str, ...]
     fingerprint: int
+    lat: float | None
+    lon: float | None
 
 
 def collect(source: Iterable[Document], report: Callable[[int], None]) -> list[Document]:
@@ -57,7 +59,7 @@ def from_files(paths: Sequence[Path], settings: Settings, watch: str | None) -> 
     post_words, matcher = segmenter(settings).post_words, Matcher(settings.watches)
     rows = (row for path in paths for row in read_table(path))
     for number, (place, row) in enumerate(rows, 1):
-        text = "" if row.get("text") is None else str(row["text"]).encode(errors="replace").decode()
+        text = _text(row.get("text"))
         if len(text) > MAX_TEXT_CHARACTERS:
             raise InputError(f"{place}: the text is over {MAX_TEXT_CHARACTERS:,} characters.")
         if watch and watch not in matcher.matches(text):
@@ -68,13 +70,18 @@ def from_files(paths: Sequence[Path], settings: Settings, watch: str | None) -> 
                 time = round(parse_time(row["created_at"], settings.timezone)[0].timestamp() * 1000)
             except RejectError as error:
                 raise InputError(f"{place}: {error}.") from None
-        post, name = clean(text), number if row.get("id") in (None, "") else row["id"]
-        yield Document(
-            str(name), text, time, tuple(map(intern, post_words(post))), fingerprint(post)
-        )
+        post, name = clean(text), _text(row.get("id")) or str(number)
+        words = tuple(map(intern, post_words(post)))
+        yield Document(name, text, time, words, fingerprint(post), *parse_position(row))
+
+
+def _text(value: object) -> str:
+    return "" if value is None else str(value).encode(errors="replace").decode()
 
 
 def from_store(queries: Queries, watch: str | None) -> Iterator[Document]:
     for post in queries.posts(queries.only_watch(watch)[1]):
         words = tuple(map(intern, post.words.split()))
-        yield Document(post.id, post.text, post.created_at, words, post.fingerprint)
+        yield Document(
+            post.id, post.text, post.created_at, words, post.fingerprint, post.lat, post.lon
+        )

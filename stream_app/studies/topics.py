@@ -96,12 +96,17 @@ class TopicStudy:
             yield document, topics[number], round(share, 3)
 
 
-def _times(documents: list[Document], model: TopicModel) -> list[int] | None:
-    times = [document.time or 0 for document in documents]
+def _times(documents: list[Document], model: TopicModel) -> NDArray[np.float64] | None:
+    """Give the times, with any far-off strays drawn in, since the curves span them all."""
+    timed = [document.time for document in documents if document.time is not None]
     untimed = [document.id for document in documents if document.time is None and document.words]
-    if untimed and any(times) and isinstance(model, Dmmot) and model.time_weight:
+    if untimed and timed and isinstance(model, Dmmot) and model.time_weight:
         raise ServiceError(f"Post {untimed[0]} has no `created_at`; add it, or use --model dmm.")
-    return None if untimed else times
+    if untimed or not timed:
+        return None
+    early, late = np.quantile(timed, [0.01, 0.99], method="nearest")
+    times = np.array([document.time or early for document in documents], np.float64)
+    return np.asarray(times.clip(2 * early - late, 2 * late - early))
 
 
 def _peak(fit: Fit, topic: int) -> int | None:

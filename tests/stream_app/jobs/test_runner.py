@@ -8,7 +8,9 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from msgspec.structs import replace
 
-from stream_app.exports import EXPORTS, Request
+from stream_app.errors import ServiceError
+from stream_app.exports.catalogue import EXPORTS
+from stream_app.exports.request import Request
 from stream_app.jobs.runner import JobRunner
 from stream_app.pipeline.track import Tracker
 from stream_app.settings import Settings
@@ -76,7 +78,7 @@ def test_a_live_run_with_drafts_and_restarts_gives_what_a_replay_gives(
 
 @pytest.mark.parametrize("period", ["window", "day"])
 def test_summaries_tile_the_stream_and_count_every_post(replayed, demo_posts, period):
-    summaries = replayed.export(period=period)
+    summaries = replayed.export(step=period)
     assert sum(summary["posts"] for summary in summaries) == len(demo_posts)
     assert [s["window_end"] for s in summaries[:-1]] == [s["window_start"] for s in summaries[1:]]
     assert [s["partial"] for s in summaries] == [False] * (len(summaries) - 1) + [True]
@@ -124,7 +126,7 @@ def test_three_posts_are_quoted_and_nothing_is_invented(desk, enrich):
     desk.take(posts_at(enrich, "食堂今天排队好长", "图书馆空调坏了", "恳请教育部门彻查此事")).work()
     [summary] = desk.export()
     assert [summary[part] for part in ("foci", "events", "new", "rising", "fading")] == [()] * 5
-    assert "Only 3 distinct posts" in summary["text"]
+    assert "Too few distinct posts to summarise.\nPosts: 3." in summary["text"]
     assert "图书馆空调坏了" in summary["text"]
     assert re.search(r"Appealing to authorities: 1\n +“恳请教育部门彻查此事”", summary["text"])
     assert "数量太少" in desk.export(language="zh")[0]["text"]
@@ -132,11 +134,9 @@ def test_three_posts_are_quoted_and_nothing_is_invented(desk, enrich):
 
 def test_a_late_post_revises_its_own_window_and_day(desk, enrich, demo_batch):
     desk.take(demo_batch, 0, 1500).work()
-    before = desk.export(), desk.export(period="day")
+    before = desk.export(), desk.export(step="day")
     desk.take(posts_at(enrich, "补发一条", start=before[0][1]["window_start"])).work()
-    for old, new, at in zip(
-        before, (desk.export(), desk.export(period="day")), (1, 0), strict=True
-    ):
+    for old, new, at in zip(before, (desk.export(), desk.export(step="day")), (1, 0), strict=True):
         assert [s["revised"] for s in new] == [place == at for place in range(len(old))]
         assert new[at]["posts"] == old[at]["posts"] + 1
 
@@ -150,15 +150,33 @@ def test_an_older_file_gets_topics_of_its_own_and_ends_none(desk, demo_batch):
     assert all(t["born_at"] < t["ended_at"] for t in desk.export("topics") if t["ended_at"])
 
 
-def test_the_wall_clock_closes_a_live_watch_s_windows_but_not_a_replay_s(desk, enrich):
-    texts = "停电了", "还没来电", "终于来电了"
-    desk.take(posts_at(enrich, *texts)).work(wall_clock=True)
-    assert [summary["partial"] for summary in desk.export()] == [True]
-    lately = (datetime.now(UTC) - timedelta(hours=9)).isoformat()
-    desk.take(posts_at(enrich, *texts, start=lately)).work(wall_clock=True)
-    summaries = desk.export()
+def test_the_wall_clock_closes_a_live_watch_s_windows_but_not_a_replay_s(desk, enrich, monkeypatch):
+    texts, now = ("停电了", "还没来电", "终于来电了"), datetime.now(UTC)
+    desk.take(posts_at(enrich, *texts, start=(now - timedelta(hours=9)).isoformat()))
+    assert all(summary["posts"] for summary in desk.work(wall_clock=True).export())
+    desk.take(posts_at(enrich, *texts, start=now.isoformat())).work(wall_clock=True)
+    monkeypatch.setattr("time.time", lambda: now.timestamp() + 9 * 3600)
+    summaries = desk.work(wall_clock=True).export()
     assert not any(summary["partial"] for summary in summaries)
     assert summaries[-1]["text"].endswith("No posts arrived.")
+    assert sum(day["posts"] for day in desk.export(step="day")) == 6
+
+
+def test_a_fit_on_posts_without_words_does_not_block_the_next(desk, enrich, demo_batch):
+    emoticons = ("[泪]" * count for count in range(1, 41))
+    desk.take(posts_at(enrich, *emoticons, start="2025-08-17")).take(demo_batch, 0, 400).work()
+    assert any(summary["foci"] for summary in desk.export())
+
+
+def test_posts_with_only_a_date_are_said_to_be_so(desk, enrich):
+    [batch] = enrich([{"text": "停水通知", "created_at": "2025-08-19"}])
+    assert "have a date but no time of day" in desk.take(batch).work().export()[0]["text"]
+
+
+def test_a_watch_refuses_windows_of_another_length(desk, demo_batch):
+    desk.take(demo_batch, 0, 10)
+    with pytest.raises(ServiceError, match="4-hour windows in Asia/Shanghai"):
+        Desk(desk.store, window_hours=6).take(demo_batch, 10, 20)
 
 
 def test_a_job_that_fails_at_its_commit_leaves_nothing_and_runs_again(

@@ -1,4 +1,4 @@
-"""Windows, their jobs, topics and summaries. The hours already stored become pending."""
+"""Windows, their jobs, topics, summaries and forecasts. The hours already stored become pending."""
 
 import json
 from collections import defaultdict
@@ -46,6 +46,13 @@ def upgrade() -> None:
         "summaries",
         "watch:int kind:text start:big end:big cutoff:big partial:bool body:text",
         key="watch kind start end",
+    )
+    create_table(
+        "forecasts",
+        """watch:int step:text made_at:big topic:big series:text start:big end:big
+        value:real low:real high:real model:text""",
+        key="watch step made_at topic series start",
+        sqlite_with_rowid=False,
     )
     op.create_index("topics_by_id", "topics", ["watch", "id"])
     op.create_index("subject_hours_by_hour", "subject_hours", ["watch", "hour"])

@@ -1,0 +1,33 @@
+"""The table of `windvane topics --forecast`."""
+
+from typing import TextIO
+
+from models.trends.forecast import Forecast
+from stream_app.cli.tables import print_table
+from stream_app.cli.wording import Phrases
+from stream_app.lexicon import lexicon_scorer
+from stream_app.series import NEGATIVE_SHARE, VOLUME
+from stream_app.settings import Settings
+from stream_app.studies.prospects import prospects
+from stream_app.studies.topics import TopicStudy
+
+
+def print_prospects(study: TopicStudy, settings: Settings, words: Phrases, file: TextIO) -> None:
+    calendar, rows = settings.calendar(), []
+    target, found = prospects(study, lexicon_scorer(settings.lexicon), calendar)
+    for prospect in found:
+        volume, share = (prospect.forecasts.get(name) for name in (VOLUME, NEGATIVE_SHARE))
+        sides = (
+            f"{posts:,} ({mean:+.1f})" for posts, mean in (prospect.negative, prospect.positive)
+        )
+        methods = " | ".join(each.model if each else words.too_short for each in (volume, share))
+        name = str(prospect.topic or words.everything)
+        rows.append((name, *sides, _range(volume, ",.0f"), _range(share, ".0%"), methods))
+    print("\n" + words.prospects.format(*map(calendar.local, target)), file=file)
+    print_table(words.prospect_headings, rows, file, numeric=range(5))
+
+
+def _range(forecast: Forecast | None, form: str) -> str:
+    if forecast is None:
+        return "-"
+    return f"{forecast.values[0]:{form}} ({forecast.lows[0]:{form}}–{forecast.highs[0]:{form}})"

@@ -1,0 +1,1 @@
+"""The public form of what is stored."""

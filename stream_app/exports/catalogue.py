@@ -1,0 +1,14 @@
+"""Every export, by name."""
+
+from stream_app.exports import findings, records, trends
+
+EXPORTS = {
+    "posts": records.POSTS,
+    "events": records.EVENTS,
+    "topics": findings.TOPICS,
+    "summaries": findings.SUMMARIES,
+    "series": trends.SERIES,
+    "regions": trends.REGIONS,
+    "forecasts": trends.FORECASTS,
+    "rejects": records.REJECTS,
+}

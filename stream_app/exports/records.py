@@ -1,0 +1,92 @@
+"""Posts, events and rejects."""
+
+from collections.abc import Iterator
+
+from msgspec import msgpack
+
+from models.encoder.folder import LABELS
+from stream_app.exports.request import Export, Request, Values
+from stream_app.names import event_name, focus_name, topic_name
+from stream_app.settings import LexiconSettings
+
+
+def _posts(request: Request) -> Iterator[Values]:
+    for watch, number in request.watches():
+        for post in request.queries.posts(number):
+            sentences = [
+                {
+                    "text": post.text[start:end],
+                    "start": start,
+                    "end": end,
+                    "sentiment": LABELS[label],
+                    "score": (positive - negative) / 1000,
+                }
+                for start, end, label, negative, _, positive in msgpack.decode(post.sentences)
+            ]
+            score = None if post.negative is None else (post.positive - post.negative) / 1000
+            yield (
+                *(post.id, watch, post.source, request.time(post.created_at)),
+                *(post.text, post.region, post.root and event_name(watch, post.root)),
+                *(post.sentiment, score, sentences, post.copy, post.author, post.url),
+                *(post.parent_id, post.lat, post.lon, post.likes, post.reposts, post.comments),
+                *(post.model, post.topic and topic_name(watch, post.topic)),
+                post.dmmot_topic and topic_name(watch, post.dmmot_topic, "dmmot"),
+                post.focus and focus_name(watch, post.focus),
+                post.named.split(",") if post.named else [],
+            )
+
+
+def with_lexicon(settings: LexiconSettings) -> Export:
+    """Give the posts with the lexicon's second opinion, which is worked out now."""
+    from models.text.cleaning import clean
+    from stream_app.lexicon import OPINION_COLUMNS, lexicon_scorer, opinion_values
+
+    scorer, text = lexicon_scorer(settings), POSTS.columns.index("text")
+
+    def rows(request: Request) -> Iterator[Values]:
+        return (
+            (*row, *opinion_values(scorer.score(clean(str(row[text]))))) for row in _posts(request)
+        )
+
+    return Export(POSTS.columns + OPINION_COLUMNS, rows)
+
+
+def _events(request: Request) -> Iterator[Values]:
+    for watch, number in request.watches():
+        for event in request.queries.events(number):
+            share = event.negative_share
+            yield (
+                *(event_name(watch, event.id), watch),
+                *(event.description.title, event.description.keywords),
+                *(request.time(event.first_seen), request.time(event.last_seen)),
+                *(event.posts, event.copies, share and round(share, 4)),
+                *(event.negative, event.neutral, event.positive),
+                *(event.representative.id, event.representative.text, event.retired),
+                [event_name(watch, merged) for merged in event.merged],
+                event.stage,
+            )
+
+
+def _rejects(request: Request) -> Iterator[Values]:
+    for reject in request.queries.rejects():
+        yield reject.place, reject.cause, reject.detail, reject.id, reject.excerpt
+
+
+POSTS = Export(
+    (
+        *("id", "watch", "source", "created_at", "text", "region", "event_id", "sentiment"),
+        *("sentiment_score", "sentences", "copy", "author", "url", "parent_id", "lat", "lon"),
+        *("likes", "reposts", "comments", "model", "topic_id", "dmmot_topic_id", "focus_id"),
+        "sensitive_foci",
+    ),
+    _posts,
+)
+EVENTS = Export(
+    (
+        *("id", "watch", "title", "keywords", "first_seen", "last_seen", "posts", "copies"),
+        *("negative_share", "negative", "neutral", "positive", "representative_id"),
+        *("representative", "retired", "merged_ids", "stage"),
+    ),
+    _events,
+)
+REJECTS = Export(("place", "cause", "detail", "id", "excerpt"), _rejects)
