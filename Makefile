@@ -20,6 +20,10 @@ benchmark: .venv/benchmarks
 	$(BIN)/python -m benchmarks.speed
 	$(BIN)/python -m benchmarks.sentiment
 	$(BIN)/python -m benchmarks.events
+	$(BIN)/python -m benchmarks.topics
+	$(BIN)/python -m benchmarks.summaries
+	$(BIN)/python -m benchmarks.lexicon
+	$(BIN)/python -m benchmarks.forecasts
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
