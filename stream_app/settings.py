@@ -11,6 +11,7 @@ from pydantic import (
     BaseModel,
     ConfigDict,
     Field,
+    FiniteFloat,
     SecretStr,
     ValidationError,
     ValidationInfo,
@@ -65,7 +66,7 @@ class Focus(_Section):
         tuple[Annotated[str, Field(min_length=2, max_length=300)], ...],
         Field(min_length=1, max_length=200),
     ]
-    match_above: Weight = 0.5
+    match_above: Weight = 0.4
 
 
 class TopicSettings(_Section):
@@ -80,6 +81,18 @@ class TopicSettings(_Section):
         from models.text.cleaning import fold
 
         return {fold(word): fold(same) for word, same in self.synonyms.items()}
+
+
+class LexiconSettings(_Section):
+    """The user's sentiment word lists. Those under `files` say what they are by name or header."""
+
+    bundled: bool = True
+    files: tuple[UserPath, ...] = ()
+    positive: tuple[UserPath, ...] = ()
+    negative: tuple[UserPath, ...] = ()
+    degree: tuple[UserPath, ...] = ()
+    negation: tuple[UserPath, ...] = ()
+    thresholds: tuple[FiniteFloat, FiniteFloat] | None = None
 
 
 class EventSettings(_Section):
@@ -122,6 +135,7 @@ class Settings(BaseSettings):
     foci: Annotated[tuple[Focus, ...], Field(max_length=100)] = ()
     text: TextSettings = TextSettings()
     topics: TopicSettings = TopicSettings()
+    lexicon: LexiconSettings = LexiconSettings()
     events: EventSettings = EventSettings()
     kafka: KafkaSettings = KafkaSettings()
     channels: Annotated[tuple[Channel, ...], Field(max_length=50)] = ()

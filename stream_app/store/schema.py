@@ -189,7 +189,7 @@ labels = Table(
     sqlite_with_rowid=False,
 )
 
-# `kind` is all, event, ktf-btm, dmmot, focus or named. `first` and `last` are posts' times.
+# `kind` is all, event, ktf-btm, dmmot, focus, named or untimed. `first` and `last` are times.
 subject_hours = Table(
     "subject_hours",
     metadata,
@@ -245,4 +245,19 @@ channels = Table(
 # The alerts that Alertmanager must be reminded of, each with its latest row in the outbox.
 standing_alerts = Table(
     "standing_alerts", metadata, *_keys(Text, "channel", "subject"), *_required(Integer, "entry")
+)
+
+# `step` is window or day, and `topic` is 0 for the whole watch.
+forecasts = Table(
+    "forecasts",
+    metadata,
+    *_keys(Integer, "watch"),
+    *_keys(Text, "step"),
+    *_keys(BigInteger, "made_at", "topic"),
+    *_keys(Text, "series"),
+    *_keys(BigInteger, "start"),
+    *_required(BigInteger, "end"),
+    *_required(Double, "value", "low", "high"),
+    *_required(Text, "model"),
+    sqlite_with_rowid=False,
 )
