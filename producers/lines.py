@@ -3,10 +3,13 @@
 import codecs
 import gzip
 import io
+import os
+import stat
 import sys
 import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from enum import IntEnum
 from pathlib import Path
 
 from producers.errors import InputError
@@ -17,6 +20,16 @@ _SUFFIXES = (".jsonl", ".jsonl.gz", ".ndjson", ".ndjson.gz")
 _OTHER_FORMATS = (".csv", ".tsv", ".xlsx", ".xls", ".parquet", ".zip")
 
 
+class Mode(IntEnum):
+    """Whether what a post causes is sent to channels."""
+
+    REPLAY = 0
+    """History, which pages nobody."""
+    NOTIFY = 1
+    """History that the user wants to hear of."""
+    LIVE = 2
+
+
 @dataclass(frozen=True, slots=True)
 class Record:
     """One unparsed post, and where it stood: `file:line`, or `topic:partition:offset`."""
@@ -25,6 +38,7 @@ class Record:
     raw: bytes | None
     lane: int = 0
     """Its partition. Records of one lane arrive in order."""
+    mode: Mode = Mode.REPLAY
 
 
 class InputFiles:
@@ -34,7 +48,9 @@ class InputFiles:
     A damaged archive raises InputError after the lines that could be read.
     """
 
-    def __init__(self, paths: Sequence[Path]) -> None:
+    def __init__(self, paths: Sequence[Path], notify: bool = False) -> None:
+        """A file is history, and a pipe is live."""
+        self.file_mode = Mode.NOTIFY if notify else Mode.REPLAY
         self._paths = [file for path in paths for file in _files(path)]
         self.endless = not all(path != STANDARD_INPUT and path.is_file() for path in self._paths)
 
@@ -48,6 +64,7 @@ class InputFiles:
 
     def _read(self, name: str, file: io.BufferedReader) -> Iterator[Record]:
         lines = gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == b"\x1f\x8b" else file
+        mode = self.file_mode if stat.S_ISREG(os.fstat(file.fileno()).st_mode) else Mode.LIVE
         number = 0
         try:
             if lines.peek(2)[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
@@ -57,7 +74,7 @@ class InputFiles:
                 while len(rest) > MAX_RECORD_BYTES and not rest.endswith(b"\n"):
                     rest = lines.readline(MAX_RECORD_BYTES + 1)
                 if line.removeprefix(codecs.BOM_UTF8).strip():
-                    yield Record(f"{name}:{number}", line)
+                    yield Record(f"{name}:{number}", line, mode=mode)
         except (EOFError, zlib.error, gzip.BadGzipFile) as error:
             raise InputError(
                 f"{name} is damaged after line {number} ({error}); copy it again."

@@ -39,7 +39,7 @@ class Replay:
                 spool.execute("CREATE INDEX by_time ON records (time)")
                 self.count = spool.total_changes
                 for place, raw in spool.execute("SELECT place, raw FROM records ORDER BY time"):
-                    yield Record(place, raw)
+                    yield Record(place, raw, mode=self._files.file_mode)
             except sqlite3.OperationalError as error:
                 raise InputError(
                     f"The input cannot be sorted ({error}); point TMPDIR at a folder with room."

@@ -1,6 +1,6 @@
 """Publish records to Kafka, with kafka-python."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -8,10 +8,11 @@ from kafka import KafkaProducer
 from kafka.errors import KafkaError
 
 from producers.errors import InputError
-from producers.lines import Record
+from producers.lines import Mode, Record
 
 PLACE_HEADER = "windvane-place"
 REPLAY_HEADER = "windvane-replay"
+_MARKS = {Mode.REPLAY: b"1", Mode.NOTIFY: b"notify"}
 _FLUSH_BYTES = 4 << 20
 _WAIT_MS = 10_000
 
@@ -19,7 +20,7 @@ _WAIT_MS = 10_000
 def publish(
     records: Iterable[Record], broker: str, topic: str, spread: bool = False
 ) -> Iterator[int]:
-    """Send each line as it stands, marked as history, giving the count that the broker confirmed.
+    """Send each line as it stands, with history marked, giving the count that the broker confirmed.
 
     The worker parses the lines, so bad ones become the same rejects as in an embedded run. One key
     keeps them in order on one partition, unless they are `spread` over all.
@@ -28,13 +29,21 @@ def publish(
         futures: list[Any] = []
         confirmed = size = 0
         for record in records:
-            headers = [(PLACE_HEADER, record.place.encode()), (REPLAY_HEADER, b"1")]
+            headers = [(PLACE_HEADER, record.place.encode())]
+            headers += [(REPLAY_HEADER, _MARKS[record.mode])] if record.mode in _MARKS else []
             futures.append(producer.send(topic, record.raw, None if spread else b"replay", headers))
             size += len(record.raw or b"") + 1000
             if size > _FLUSH_BYTES:
                 confirmed, size = confirmed + _confirm(producer, futures), 0
                 yield confirmed
         yield confirmed + _confirm(producer, futures)
+
+
+def mode_of(headers: Mapping[str, bytes | None]) -> Mode:
+    """Unmarked input is live. A mark with any unknown value is history."""
+    if REPLAY_HEADER not in headers:
+        return Mode.LIVE
+    return Mode.NOTIFY if headers[REPLAY_HEADER] == _MARKS[Mode.NOTIFY] else Mode.REPLAY
 
 
 def check_topics(broker: str, topics: Sequence[str]) -> None:

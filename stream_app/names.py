@@ -1,4 +1,4 @@
-"""The public ids of events, topics and foci. Each holds the number of one of its first posts."""
+"""The public ids of events, topics, foci and alerts. The same posts give the same ids."""
 
 
 def event_name(watch: str, number: int) -> str:
@@ -11,3 +11,7 @@ def topic_name(watch: str, number: int, model: str = "ktf-btm") -> str:
 
 def focus_name(watch: str, number: int) -> str:
     return f"{watch}-f{number}"
+
+
+def alert_name(watch: str, rule: str, *numbers: int) -> str:
+    return "-".join([watch, rule, *map(str, numbers)])

@@ -22,6 +22,7 @@ from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, Settings
 from pydantic_settings import SettingsError as EnvironmentValueError
 
 from models.events.parameters import Parameters
+from stream_app.alerts.rules import Rules
 from stream_app.delivery.channel import Channel
 from stream_app.errors import ServiceError
 from stream_app.pipeline.windows import Calendar
@@ -137,6 +138,7 @@ class Settings(BaseSettings):
     topics: TopicSettings = TopicSettings()
     lexicon: LexiconSettings = LexiconSettings()
     events: EventSettings = EventSettings()
+    alerts: Rules = Rules()
     kafka: KafkaSettings = KafkaSettings()
     channels: Annotated[tuple[Channel, ...], Field(max_length=50)] = ()
 

@@ -28,7 +28,15 @@ def word_class(word: str) -> WordClass:
 @cache
 def _tags() -> dict[str, str]:
     """Give the first letter of the tag of each word that is no noun."""
+    return dict(re.findall(r"\n([^ ]+) \d+ ([^n])", _dictionary()))
+
+
+@cache
+def place_names() -> frozenset[str]:
+    return frozenset(re.findall(r"\n([^ ]{2,}) \d+ ns\b", _dictionary()))
+
+
+def _dictionary() -> str:
     package = find_spec("jieba")  # importing it would take longer than reading the file
     assert package
-    text = Path(package.origin or "").with_name("dict.txt").read_text(encoding="utf-8")
-    return dict(re.findall(r"\n([^ ]+) \d+ ([^n])", text))
+    return Path(package.origin or "").with_name("dict.txt").read_text(encoding="utf-8")

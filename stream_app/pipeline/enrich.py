@@ -29,12 +29,12 @@ class Enricher:
         self._zone, self._key = settings.timezone, key
         self._id_key = key.digest(b"derived ids")
         self._watches = settings.watch_names()
-        self._matcher = Matcher(settings.watches)
+        self._matcher = Matcher({watch.name: watch.query for watch in settings.watches})
         self._analyser = Analyser(settings)
 
     def enrich(self, records: Sequence[Record]) -> list[EnrichedBatch]:
         """Give a batch for each watch that has something. Bad input becomes a reject."""
-        matched: list[tuple[Post, CleanText, list[str], int]] = []
+        matched: list[tuple[Post, CleanText, list[str], Record]] = []
         rejects = []
         for record in records:
             fields: Mapping[str, object] = {}
@@ -42,16 +42,17 @@ class Enricher:
                 fields = decode_record(record.raw)
                 post = parse_post(fields, self._zone, self._id_key)
                 if watches := self._matcher.matches(post.text):
-                    matched.append((post, _clean(post.text), watches, record.lane))
+                    matched.append((post, _clean(post.text), watches, record))
             except RejectError as error:
                 rejects.append(self._reject(record, fields, error))
 
         entries: dict[str, list[Entry]] = {watch: [] for watch in self._watches}
         analyses = self._analyser.analyse([text for _, text, _, _ in matched])
-        for (post, _, watches, lane), analysis in zip(matched, analyses, strict=True):
+        for (post, _, watches, record), analysis in zip(matched, analyses, strict=True):
             enriched = self._join(post, analysis)
             for watch in watches:
-                entries[watch].append(Entry(enriched, lane, counted=watch == watches[0]))
+                counted = watch == watches[0]
+                entries[watch].append(Entry(enriched, record.lane, counted, record.mode))
 
         manifest, first = self._analyser.manifest, self._watches[0]
         unmatched = len(records) - len(matched) - len(rejects)

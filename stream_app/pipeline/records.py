@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
+from producers.lines import Mode
 from stream_app.errors import ServiceError
 
 FORMAT = 1
@@ -74,6 +75,7 @@ class Entry(Struct, frozen=True, array_like=True, gc=False):
     """The input partition."""
     counted: bool
     """True for one of the post's watches, so that the four counts see it once."""
+    mode: Mode = Mode.REPLAY
 
 
 class EnrichedBatch(Struct, frozen=True):

@@ -1,4 +1,4 @@
-"""Track: drop repeats, assign events, count and close windows, in one transaction."""
+"""Track: drop repeats, assign events, count, test alert rules and close windows, at once."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,6 +7,8 @@ from itertools import groupby
 import msgspec
 
 from models.events.single_pass import SinglePass, load_kernel
+from models.text.sketches import sketches
+from stream_app.alerts.guard import Guard
 from stream_app.errors import StaleOwnerError
 from stream_app.pipeline.clock import Clock, Lane
 from stream_app.pipeline.records import Counts, EnrichedBatch, Entry
@@ -29,7 +31,7 @@ class Tracker:
 
     def __init__(self, store: Store, settings: Settings) -> None:
         self._store, self._parameters = store, settings.events.parameters()
-        self._calendar = settings.calendar()
+        self._calendar, self._guard = settings.calendar(), Guard(settings)
         self._states: dict[str, _WatchState] = {}
 
     def track(self, batches: Sequence[EnrichedBatch]) -> Counts:
@@ -39,7 +41,8 @@ class Tracker:
         worth doing after PassingError, and after StaleOwnerError if this process owns the watch.
         """
         counts = Counts()
-        load_kernel()  # a first use compiles it, which no transaction should wait for
+        load_kernel()  # a first use compiles these, which no transaction should wait for
+        sketches([])
         try:
             with self._store.write() as connection:
                 ledger = Ledger(connection)
@@ -83,10 +86,11 @@ class Tracker:
         ]
         changes = state.clusterer.add(posts, watermarks)
         ledger.add_changes(watch.id, first, posts, changes, self._calendar)
+        self._guard.check(ledger.connection, (name, watch.id), first, fresh, changes)
         windows = ledger.windows(watch.id)
         windows.keep_to(self._calendar, name)
         windows.latest = posts[-1].created_at
-        jobs = self._close(windows, first, [post.created_at for post in posts], watermarks)
+        jobs = self._close(windows, first, fresh, watermarks)
         ledger.save_windows(watch.id, windows, jobs)
         ledger.save_watch(
             WatchRow(
@@ -100,13 +104,15 @@ class Tracker:
         )
 
     def _close(
-        self, windows: Windows, first: int, times: Sequence[int], watermarks: Sequence[int]
+        self, windows: Windows, first: int, fresh: Sequence[Entry], watermarks: Sequence[int]
     ) -> list[Job]:
         """Close each window at the very post that ends it, so that batch sizes change nothing."""
         calendar, jobs = self._calendar, []
         due = calendar.window(windows.closed).end
-        for sequence, (time, watermark) in enumerate(zip(times, watermarks, strict=True), first):
-            windows.pending.add(calendar.hour(time))
+        for sequence, (entry, watermark) in enumerate(zip(fresh, watermarks, strict=True), first):
+            windows.pending.add(hour := calendar.hour(entry.post.created_at))
+            if entry.mode:
+                windows.audible[hour] = entry.mode
             if watermark >= due:
                 jobs += windows.close(calendar, watermark, sequence)
                 due = calendar.window(windows.closed).end

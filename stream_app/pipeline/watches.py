@@ -1,11 +1,10 @@
-"""Which watches a post belongs to."""
+"""Which watches, or watched terms, a post belongs to."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping
 
 from models.text.cleaning import fold
 from stream_app.errors import ServiceError
-from stream_app.settings import Watch
 
 _OR = re.compile(r"\s+or\s+|\|")
 _KEYWORD = re.compile(r"\w[\w.·-]*")
@@ -14,13 +13,13 @@ _KEYWORD = re.compile(r"\w[\w.·-]*")
 class Matcher:
     """A query is keywords joined by OR or `|`. Width, case and traditional forms are ignored.
 
-    >>> matcher = Matcher([Watch(name="storm", query="台风 OR mac"), Watch(name="all")])
+    >>> matcher = Matcher({"storm": "台风 OR mac", "all": None})
     >>> matcher.matches("颱風來了"), matcher.matches("买了Mac电脑"), matcher.matches("machine")
     (['storm', 'all'], ['storm', 'all'], ['all'])
     """
 
-    def __init__(self, watches: Sequence[Watch]) -> None:
-        self._patterns = {watch.name: _compile(watch) for watch in watches}
+    def __init__(self, queries: Mapping[str, str | None]) -> None:
+        self._patterns = {name: _compile(name, query) for name, query in queries.items()}
         self._selective = any(self._patterns.values())
 
     def matches(self, text: str) -> list[str]:
@@ -28,12 +27,12 @@ class Matcher:
         return [name for name, query in self._patterns.items() if not query or query.search(folded)]
 
 
-def _compile(watch: Watch) -> re.Pattern[str] | None:
-    if watch.query is None:
+def _compile(name: str, query: str | None) -> re.Pattern[str] | None:
+    if query is None:
         return None
-    keywords = [keyword.strip() for keyword in _OR.split(fold(watch.query))]
+    keywords = [keyword.strip() for keyword in _OR.split(fold(query))]
     if not all(map(_KEYWORD.fullmatch, keywords)):
-        raise ServiceError(f"The query of watch `{watch.name}` must be keywords joined by OR.")
+        raise ServiceError(f"The query `{name}` must be keywords joined by OR.")
     return re.compile("|".join(map(_whole_word, keywords)))
 
 

@@ -6,6 +6,7 @@ from datetime import datetime, timedelta, tzinfo
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
+from producers.lines import Mode
 from stream_app.errors import ServiceError
 
 HOUR = 3_600_000
@@ -38,6 +39,8 @@ class Job(NamedTuple):
     end: int
     cutoff: int
     partial: bool
+    mode: int = Mode.REPLAY
+    """Whether its results are sent to channels."""
 
     @property
     def period(self) -> Period:
@@ -113,6 +116,8 @@ class Windows:
     latest: int = 0
     """The time of the post that came last."""
     calendar: str = ""
+    audible: dict[int, Mode] = field(default_factory=dict)
+    """The open day's hours that have posts which are no mere replay."""
 
     def keep_to(self, calendar: Calendar, watch: str) -> None:
         """Refuse other windows than the first, which would overlap them and count posts twice."""
@@ -136,10 +141,17 @@ class Windows:
         days = {calendar.day(window.start) for window in windows} | self._open_day(calendar)
         fresh = {window for window in windows if window.end > self.closed}
         self.pending -= due
-        self.closed = boundary
         jobs = self._jobs(windows, (day for day in days if day.end <= boundary), cutoff, fresh)
+        jobs = [job._replace(mode=self._mode(job)) for job in jobs]
+        self.closed, today = boundary, calendar.day(boundary).start
+        self.audible = {hour: mode for hour, mode in self.audible.items() if hour >= today}
         self.drafted = 0 if jobs else self.drafted
         return jobs
+
+    def _mode(self, job: Job) -> int:
+        """Go by the period's own posts, whatever closes it. A revision is never sent."""
+        modes = (mode for hour, mode in self.audible.items() if job.start <= hour < job.end)
+        return int(max(modes, default=Mode.REPLAY) if job.end > self.closed else Mode.REPLAY)
 
     def draft(self, calendar: Calendar, cutoff: int) -> list[Job]:
         """Draft the open windows that have posts, and their days, unless nothing has changed."""

@@ -16,7 +16,7 @@ from aiokafka.errors import KafkaError, KafkaTimeoutError
 from faust.exceptions import ProducerSendError
 
 from producers.lines import Record
-from producers.publisher import PLACE_HEADER
+from producers.publisher import PLACE_HEADER, mode_of
 from stream_app.errors import PassingError, StaleOwnerError
 from stream_app.pipeline.enrich import BATCH, Enricher
 from stream_app.pipeline.records import Counts, EnrichedBatch, Reject, pack, unpack
@@ -105,14 +105,9 @@ def _is_passing(error: KafkaError) -> bool:
 
 
 def _record(message: Any) -> Record:
-    place = dict(message.headers or ()).get(PLACE_HEADER)
-    if place:
-        return Record(
-            place[:1000].decode(errors="replace").replace("\0", ""),
-            message.value,
-            message.partition,
-        )
-    return Record(_place(message), message.value, message.partition)
+    headers = dict(message.headers or ())
+    place = (headers.get(PLACE_HEADER) or b"")[:1000].decode(errors="replace").replace("\0", "")
+    return Record(place or _place(message), message.value, message.partition, mode_of(headers))
 
 
 def _batch(message: Any, watch: str) -> EnrichedBatch:

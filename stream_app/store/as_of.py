@@ -42,6 +42,7 @@ class CitedPost(NamedTuple):
     source: str
     url: str | None
     hashtags: str
+    author: str | None
     created_at: int
     words: str
     text: str
@@ -130,7 +131,7 @@ _MEMBERS = _LABELLED.order_by(_KEY).limit(_CHUNK)
 _POSTS = _MEMBERS.join(posts, posts.c.key == _KEY).add_columns(
     *_FEATURES, *posts.c["sentiment", "positive", "precision"]
 )
-_CHOSEN = select(*posts.c["key", "id", "source", "url", "hashtags"], *_FEATURES).where(
+_CHOSEN = select(*posts.c[CitedPost._fields]).where(
     posts.c.key.in_(VALUES)
 )
 _WORDS = (

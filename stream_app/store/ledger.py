@@ -36,7 +36,7 @@ class Ledger:
     """Writes through one open transaction."""
 
     def __init__(self, connection: Connection) -> None:
-        self._connection = connection
+        self.connection = self._connection = connection
 
     def key_fingerprint(self) -> str | None:
         query = select(facts.c.value).where(facts.c.name == "author_key")
@@ -150,7 +150,8 @@ class Ledger:
         live = select(centroids.c.event).where(centroids.c.watch == watch)
         retired = update(events).where(events.c.watch == watch, events.c.id.in_(live))
         self._connection.execute(retired.values(ended=sequence))
-        self._connection.execute(delete(centroids).where(centroids.c.watch == watch))
+        for table in (centroids, schema.choruses):
+            self._connection.execute(delete(table).where(table.c.watch == watch))
 
     def centroids(self, watch: int) -> Iterator[bytes]:
         query = select(centroids.c.state).where(centroids.c.watch == watch)

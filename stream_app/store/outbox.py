@@ -229,6 +229,10 @@ def cancel(connection: Connection, alert_id: str) -> None:
     """
     news = outbox.c.subject == alert_id, _WAITING, outbox.c.status != "resolved"
     connection.execute(update(outbox).where(*news).values(state="dropped"))
+    let_lapse(connection, alert_id)
+
+
+def let_lapse(connection: Connection, alert_id: str) -> None:
     connection.execute(delete(standing_alerts).where(standing_alerts.c.subject == alert_id))
 
 

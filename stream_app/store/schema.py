@@ -144,6 +144,7 @@ jobs = Table(
     *_required(Text, "kind"),
     *_required(BigInteger, "start", "end", "cutoff"),
     *_required(Boolean, "partial"),
+    Column("mode", Integer, nullable=False, server_default="0"),
     sqlite_with_rowid=False,
 )
 
@@ -212,6 +213,29 @@ summaries = Table(
     *_required(Boolean, "partial"),
     *_required(Text, "body"),
     Index("summaries_by_partial", "watch", "partial", "start"),
+)
+
+# `body` is an `Alert` as JSON. Only users set the last two times, which are wall time.
+alerts = Table(
+    "alerts",
+    metadata,
+    *_keys(Integer, "watch"),
+    *_keys(Text, "id"),
+    *_required(Text, "rule", "subject"),
+    *_required(BigInteger, "fired_at"),
+    *_optional(BigInteger, "resolved_at", "acknowledged_at", "muted_until"),
+    *_required(Text, "body"),
+    Index("alerts_by_rule", "watch", "rule", "resolved_at"),
+)
+
+# The rules' state, as MessagePack: a watch's `Vigil`, and each live event's `Chorus`.
+vigils = Table("vigils", metadata, *_keys(Integer, "watch"), *_required(LargeBinary, "state"))
+choruses = Table(
+    "choruses",
+    metadata,
+    *_keys(Integer, "watch"),
+    *_keys(BigInteger, "event"),
+    *_required(LargeBinary, "state"),
 )
 
 # A row for each message on each channel. `state` is waiting, delivered, given-up or dropped, and

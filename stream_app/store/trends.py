@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from sqlalchemy import BigInteger, Connection, Table, and_, func, literal, select
 
+from stream_app.pipeline.windows import Period
 from stream_app.store.schema import (
     MEASURES,
     event_hours,
@@ -68,6 +69,13 @@ class Trends:
         )
         for name, own in groupby(rows, lambda row: row[0]):
             yield str(name), [tuple(row[1:]) for row in own]
+
+    def volume(self, period: Period) -> dict[int, int]:
+        """Give the posts of each hour that starts in a period, and has any."""
+        hour = region_hours.c.hour
+        query = select(hour, func.sum(region_hours.c.posts).cast(BigInteger)).group_by(hour)
+        inside = region_hours.c.watch == self._watch, hour >= period.start, hour < period.end
+        return {start: posts for start, posts in self._connection.execute(query.where(*inside))}
 
     def forecasts(self, step: str) -> Iterator[ForecastRow]:
         query = (

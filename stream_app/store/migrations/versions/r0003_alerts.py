@@ -1,5 +1,6 @@
-"""The outbox, and each channel's state."""
+"""Alerts, the state of their rules, the outbox, and each channel's state."""
 
+import sqlalchemy as sa
 from alembic import op
 
 from stream_app.store.tables import create_table
@@ -9,6 +10,16 @@ down_revision = "0002"
 
 
 def upgrade() -> None:
+    op.add_column("jobs", sa.Column("mode", sa.Integer, nullable=False, server_default="0"))
+    create_table(
+        "alerts",
+        """watch:int id:text rule:text subject:text fired_at:big resolved_at:big?
+        acknowledged_at:big? muted_until:big? body:text""",
+        key="watch id",
+    )
+    op.create_index("alerts_by_rule", "alerts", ["watch", "rule", "resolved_at"])
+    create_table("vigils", "watch:int state:bytes", key="watch")
+    create_table("choruses", "watch:int event:big state:bytes", key="watch event")
     create_table(
         "outbox",
         """number:int channel:text id:text subject:text status:text severity:text state:text

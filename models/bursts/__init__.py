@@ -1,0 +1,1 @@
+"""Tell a burst from chance, and a follow-up from a new story."""

@@ -1,0 +1,1 @@
+"""Alert rules, and the life of each alert."""

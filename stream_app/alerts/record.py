@@ -1,0 +1,95 @@
+"""An alert, as stored. A field may be added, with a default, but not changed."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from stream_app.delivery.channel import Rule, Severity
+from stream_app.delivery.message import Status
+
+Words = dict[str, str]
+"""One text in each language."""
+
+
+class Citation(Struct, frozen=True):
+    """`text` is an unbroken piece of the post as written."""
+
+    role: Literal["earliest", "typical"]
+    text: str
+    post_id: str
+    source: str
+    created_at: int
+    url: str | None
+
+
+class Account(Struct, frozen=True):
+    """What an alert is about, and the posts that show it."""
+
+    title: Words
+    keywords: tuple[str, ...] = ()
+    evidence: tuple[Citation, ...] = ()
+
+
+class Update(Struct, frozen=True):
+    """One step in an alert's life. `authors` is the count that its reason gives."""
+
+    at: int
+    status: Status
+    severity: Severity
+    reason: Words
+    title: Words = {}
+    authors: int | None = None
+
+
+class Notice(Struct, frozen=True):
+    """What a rule has to say of an alert. With no `update`, it only attaches `events`."""
+
+    id: str
+    rule: Rule
+    update: Update | None
+    account: Account | None = None
+    events: tuple[int, ...] = ()
+    subject: str = ""
+    """The term, focus or series."""
+
+
+class Alert(Struct, frozen=True, kw_only=True):
+    """`account` is the latest one. `events` starts with the one that it fired for."""
+
+    id: str
+    rule: Rule
+    subject: str
+    account: Account
+    events: tuple[int, ...]
+    history: tuple[Update, ...]
+
+    @property
+    def latest(self) -> Update:
+        """The last firing or escalation."""
+        return next(update for update in reversed(self.history) if update.status != "resolved")
+
+    @property
+    def resolved_at(self) -> int | None:
+        return self.history[-1].at if self.history[-1].status == "resolved" else None
+
+    def after(self, notice: Notice) -> "Alert":
+        return Alert(
+            id=self.id,
+            rule=self.rule,
+            subject=self.subject,
+            account=notice.account or self.account,
+            events=tuple(dict.fromkeys(self.events + notice.events)),
+            history=(*self.history, notice.update) if notice.update else self.history,
+        )
+
+    @classmethod
+    def of(cls, notice: Notice) -> "Alert":
+        blank = cls(
+            id=notice.id,
+            rule=notice.rule,
+            subject=notice.subject,
+            account=Account({}),
+            events=(),
+            history=(),
+        )
+        return blank.after(notice)

@@ -1,0 +1,36 @@
+"""How grave a story is, by what its latest voices report and how they feel."""
+
+from collections.abc import Sequence
+
+from models.concerns.harm import Harm
+from stream_app.alerts.reasons import say
+from stream_app.alerts.record import Words
+from stream_app.delivery.channel import Severity
+
+MOODS = 30
+"""The latest voices that count."""
+
+Mood = tuple[Harm, bool]
+"""What a voice reports, and whether it is negative."""
+
+_GRAVE_SHARE, _HARM_SHARE = 0.5, 0.4
+_ANGER_SHARE, _ANGRY_VOICES = 0.6, 10
+_FURY_SHARE, _FURY_AN_HOUR = 0.8, 500
+
+
+def judge(moods: Sequence[Mood], hourly: int, critical: int) -> tuple[Severity, Words | None]:
+    """Give the severity and its ground. `critical` voices of grave harm make it critical."""
+    whole = len(moods)
+    grave = sum(harm == Harm.GRAVE for harm, _ in moods)
+    harmed = sum(harm > Harm.NONE for harm, _ in moods)
+    angry = sum(negative for _, negative in moods)
+    if grave >= _GRAVE_SHARE * whole:
+        enough = hourly * grave >= critical * whole
+        return "critical" if enough else "warning", say("grave", part=grave, whole=whole)
+    if angry >= _FURY_SHARE * whole and hourly >= _FURY_AN_HOUR:
+        return "critical", say("anger", part=angry, whole=whole)
+    if harmed >= _HARM_SHARE * whole:
+        return "warning", say("harm", part=harmed, whole=whole)
+    if angry >= _ANGER_SHARE * whole and whole >= _ANGRY_VOICES:
+        return "warning", say("anger", part=angry, whole=whole)
+    return "info", None
