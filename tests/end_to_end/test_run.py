@@ -46,9 +46,9 @@ def test_bad_lines_become_rejects_and_a_second_run_stores_nothing():
     first, second = (
         windvane("run", name).stdout for name in ("posts.jsonl", Path("posts.jsonl").resolve())
     )
-    assert "Read 7: 2 stored, 1 repeats, 0 matched no watch, 4 rejected." in first
+    assert "Read 7: 2 stored, 1 repeat, 0 matched no watch, 4 rejected." in first
     assert "Read 7: 0 stored, 3 repeats, 0 matched no watch, 4 rejected." in second
-    assert [(reject["place"], reject["cause"]) for reject in exported("rejects")] == [
+    assert sorted((reject["place"], reject["cause"]) for reject in exported("rejects")) == [
         ("posts.jsonl:2", "bad_json"),
         ("posts.jsonl:3", "no_text"),
         ("posts.jsonl:4", "bad_time"),

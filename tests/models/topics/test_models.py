@@ -80,7 +80,8 @@ def test_planted_time_curves_are_recovered():
     times = np.concatenate([*(rng.beta(*shape, 1500) for shape in shapes), [0, 1]])
     topics = [*np.repeat(range(3), 1500), 0, 2]
     posts = [[f"{topic}-{word}" for word in rng.integers(9, size=4)] for topic in topics]
-    fit = Dmmot(k=8).fit(Corpus.build(posts, times))
+    # Spare topics first split each planted one by time, and are slow to empty.
+    fit = Dmmot(k=8, sweeps=400).fit(Corpus.build(posts, times))
     found = [fit.curves[np.bincount(part).argmax()] for part in fit.labels[:-2].reshape(3, -1)]
     assert np.array(found) == pytest.approx(np.array(shapes), rel=0.12)
 

@@ -33,7 +33,7 @@ def test_a_gap_has_its_empty_windows_and_a_day_follows_its_last_window():
     windows = Windows(pending={MIDNIGHT + 13 * HOUR, MIDNIGHT + 29 * HOUR})
     jobs = windows.close(CALENDAR, MIDNIGHT + 29 * HOUR, 7)
     assert hours(jobs) == [12, 16, 20, 24]
-    assert [job.kind for job in jobs[5:8]] == ["window", "day", "topics"]
+    assert [job.kind for job in jobs[7:11]] == ["window", "forecast", "day", "topics"]
     assert hours(windows.draft(CALENDAR, 7)) == [28]
     assert windows.draft(CALENDAR, 7) == []
 
