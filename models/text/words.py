@@ -12,6 +12,7 @@ from models.text.cleaning import HAN, CleanText, fold
 _WORD = re.compile(rf"[{HAN}]|[^\W\d_]\w|\d\d")
 _STRETCH = re.compile(r".{1,500}(?!\w)|.{1,500}", re.DOTALL)  # jieba is quadratic without a break
 _ENTRY = re.compile(r"(.+?)(?:\s+(\d+))?(?:\s+[a-z]+)?")
+_SITE_WORDS = ("微博", "超话")  # jieba lacks them, and would glue each to a neighbour: 微博去
 
 
 class Segmenter:
@@ -29,7 +30,7 @@ class Segmenter:
         # This is as quick as jieba's cache file, which lies in the shared temporary folder.
         self._jieba.FREQ, self._jieba.total = self._jieba.gen_pfdict(self._jieba.get_dict_file())
         self._jieba.initialized = True
-        for line in dictionary:
+        for line in chain(_SITE_WORDS, dictionary):
             if entry := _ENTRY.fullmatch(fold(line).strip()):
                 self._jieba.add_word(entry[1], int(entry[2] or 0) or None)
         bundled = files("models.text").joinpath("stop_words.txt").read_text(encoding="utf-8")
