@@ -20,11 +20,20 @@ def print_prospects(study: TopicStudy, settings: Settings, words: Phrases, file:
         sides = (
             f"{posts:,} ({mean:+.1f})" for posts, mean in (prospect.negative, prospect.positive)
         )
-        methods = " | ".join(each.model if each else words.too_short for each in (volume, share))
+        methods = " | ".join(dict.fromkeys(_method(each, words) for each in (volume, share)))
         name = str(prospect.topic or words.everything)
         rows.append((name, *sides, _range(volume, ",.0f"), _range(share, ".0%"), methods))
     print("\n" + words.prospects.format(*map(calendar.local, target)), file=file)
     print_table(words.prospect_headings, rows, file, numeric=range(5))
+    if any(prospect.forecasts for prospect in found):
+        print("\n" + words.methods, file=file)
+
+
+def _method(forecast: Forecast | None, words: Phrases) -> str:
+    if forecast is None:
+        return words.too_short
+    arma = (f"{name} {weight:.0%}" for name, weight in forecast.methods.items() if "ARIMA" in name)
+    return next(arma, words.simple)
 
 
 def _range(forecast: Forecast | None, form: str) -> str:

@@ -5,7 +5,7 @@ import sys
 from dataclasses import replace
 from math import isnan
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal, TextIO
+from typing import TYPE_CHECKING, Annotated, BinaryIO, Literal, TextIO
 
 from typer import Argument, BadParameter, Option
 
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from stream_app.studies.topics import TopicStudy
 
 ModelName = Literal["dmmot", "ktf-btm", "lda", "dmm", "btm", "plain-lda"]
+_STDOUT = Path("-")
 _COLUMNS = ("id", "created_at", "text", "topic", "probability", "topic_words")
 
 
@@ -54,46 +55,51 @@ def topics(
 ) -> None:
     """Fit a topic model to files or a store, and print its topics."""
     from models.topics.interface import MAX_TOPICS
-    from stream_app.formats import WRITERS
     from stream_app.settings import load_settings
     from stream_app.studies.topics import MODELS, TopicStudy
 
     if k != "auto" and not (k.isdecimal() and len(k) < 9 and 1 <= int(k) <= MAX_TOPICS):
         raise BadParameter(f"give auto, or a number from 1 to {MAX_TOPICS}.", param_hint="--k")
-    write, settings = WRITERS[chosen_format(form, output)], load_settings(config, db)
+    written, settings = chosen_format(form, output), load_settings(config, db)
     words, base = phrases(lang), MODELS[model]
     sampler = replace(base, alpha=alpha, beta=beta or base.beta, sweeps=sweeps or base.sweeps)
     sampler = replace(sampler, seed=seed, k=base.k if k == "auto" else int(k))
-    documents = _read(
-        inputs or [], [path for path in (output, map_file) if path], settings, watch, words
-    )
+    _check_options(output, map_file, bandwidth)
+    outputs = [path for path in (output, map_file) if path]
+    documents = _read(inputs or [], outputs, settings, watch, words)
     _check(documents, forecast, map_file)
     say(words.fitting.format(model, len(documents)))
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python would wait for the sampler to return
     study = TopicStudy.run(documents, sampler, k == "auto", settings.topics.folded_synonyms())
     if model == "dmmot" and study.fit.curves is None:
         say(words.untimed)
-    screen = sys.stderr if Path("-") in (output, map_file) else sys.stdout
+    # Whoever reads standard output may stop early, as `head` does, so the files go first.
+    for path in sorted(outputs, key=_STDOUT.__eq__):
+        with opened(path) as file:
+            if path == output:
+                _write_posts(file, study, settings, written)
+            else:
+                from stream_app.maps import study_layers, write_map
+
+                write_map(file, study_layers(study), bandwidth, say)
+    screen = sys.stderr if _STDOUT in outputs else sys.stdout
     _print(study, settings, words, screen)
     if forecast:
         from stream_app.cli.prospects import print_prospects
 
         print_prospects(study, settings, words, screen)
-    if map_file:
-        from stream_app.maps import study_layers, write_map
-
-        with opened(map_file) as file:
-            write_map(file, study_layers(study), bandwidth, say)
     if output is None:
         say(words.no_output)
-        return
-    local = settings.calendar().local
-    rows = (
-        (d.id, d.time and local(d.time).isoformat(), d.text, t and t.number, p, t and t.words[:5])
-        for d, t, p in study.assignments()
-    )
-    with opened(output) as file:
-        write(file, _COLUMNS, rows)
+
+
+def _check_options(output: Path | None, map_file: Path | None, bandwidth: float | None) -> None:
+    if bandwidth and not map_file:
+        raise BadParameter("it goes with --map.", param_hint="--bandwidth")
+    if output and map_file and output.resolve() == map_file.resolve():
+        raise BadParameter("give it another file than --output.", param_hint="--map")
+    for option, path in (("--output", output), ("--map", map_file)):
+        if path and (path.is_dir() or not path.parent.is_dir()):
+            raise BadParameter("name a file in a folder that exists.", param_hint=option)
 
 
 def _check(documents: list["Document"], forecast: bool, map_file: Path | None) -> None:
@@ -128,6 +134,17 @@ def _read(
             for output in outputs:
                 spare(output, store)
             return collect(from_store(Queries(connection), watch), report)
+
+
+def _write_posts(file: BinaryIO, study: "TopicStudy", settings: "Settings", form: str) -> None:
+    from stream_app.formats import WRITERS
+
+    local = settings.calendar().local
+    rows = (
+        (d.id, d.time and local(d.time).isoformat(), d.text, t and t.number, p, t and t.words[:5])
+        for d, t, p in study.assignments()
+    )
+    WRITERS[form](file, _COLUMNS, rows)
 
 
 def _print(study: "TopicStudy", settings: "Settings", words: Phrases, file: TextIO) -> None:

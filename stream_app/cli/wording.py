@@ -5,6 +5,8 @@ import os
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from stream_app.plurals import Counting
+
 if TYPE_CHECKING:
     from stream_app.pipeline.records import Counts
 
@@ -33,6 +35,8 @@ class Phrases:
     prospect_headings: tuple[str, ...]
     everything: str
     too_short: str
+    simple: str
+    methods: str
 
     def counts(self, counts: "Counts") -> str:
         return self.tally.format(counts)
@@ -40,27 +44,34 @@ class Phrases:
 
 _ENGLISH = Phrases(
     reading="Reading",
-    posts="{:,} posts",
+    posts=Counting("{:#post}"),
     summarising="Summarising",
-    tally="Read {0.read:,}: {0.stored:,} stored, {0.repeats:,} repeats, "
-    "{0.unmatched:,} matched no watch, {0.rejected:,} rejected.",
+    tally=Counting(
+        "Read {0.read:,}: {0.stored:,} stored, {0.repeats:#repeat}, "
+        "{0.unmatched:,} matched no watch, {0.rejected:,} rejected."
+    ),
     stopped="Stopped early; the same command finishes the job.",
     rejects="The first reject is {0.place}: {0.detail}. `windvane export rejects` lists them all.",
     leading="Leading events in `{watch}`, {start:%Y-%m-%d %H:%M} to {end:%Y-%m-%d %H:%M}",
     headings=("Event", "Posts", "Negative", "First seen", "Title and keywords"),
-    published="Published {:,} records to {}.",
+    published=Counting("Published {:#record} to {}."),
     demo="This is a synthetic scenario: the typhoon, the city and every post are fictional.",
     next_step="Next: windvane export summaries --format text --db {db}",
-    fitting="Fitting {} to {:,} posts.",
+    fitting=Counting("Fitting {} to {:#post}."),
     untimed="The posts have no span of time, so this is plain DMM.",
     topic_headings=("Topic", "Posts", "Share", "Peak", "Words"),
-    fitted="K = {}, fitted to {:,} distinct posts. {:,} posts have no word that the model knows.",
+    fitted=Counting(
+        "K = {}, fitted to {:#distinct post}. {:#post} had no word that the model knows."
+    ),
     no_output="Add -o FILE to write each post's topic.",
     prospects="Sentiment by the lexicon, with mean values. Forecasts, with 80% intervals, are "
     "for {0:%Y-%m-%d %H:%M} to {1:%Y-%m-%d %H:%M}.",
     prospect_headings=("Topic", "Negative", "Positive", "Next posts", "Next negative", "Methods"),
     everything="all",
     too_short="not enough history",
+    simple="simple",
+    methods="Methods are for posts | negative share. ARIMA is shown with its weight; the rest is "
+    "simple means and smoothers, chosen by their errors on that series' past.",
 )
 _CHINESE = Phrases(
     reading="读取中",
@@ -85,6 +96,9 @@ _CHINESE = Phrases(
     prospect_headings=("话题", "负面", "正面", "预测帖数", "预测负面占比", "方法"),
     everything="全部",
     too_short="历史数据不足",
+    simple="简单",
+    methods="方法依次对应 帖数 | 负面占比。ARIMA 后为其权重，其余为均值、平滑等简单方法，"
+    "按各自在该序列上的历史表现选取。",
 )
 
 
