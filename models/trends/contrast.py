@@ -2,11 +2,11 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from math import hypot, log, sqrt
+from math import exp, hypot, lgamma, log, sqrt
 
 from models.text.speech import word_class
 
-_Z = 1.96
+_Z, _LEVEL = 1.96, 0.05
 _MARKING_Z = 4.0  # thousands of words are tried, so some pass a lower bar by chance
 _LEAST_POSTS = 5
 _PRIOR_POSTS = 50
@@ -20,10 +20,12 @@ class Estimate:
     low: float
     high: float
 
-    @property
-    def clear(self) -> bool:
-        """Whether the interval leaves out zero."""
-        return self.low > 0 or self.high < 0
+
+@dataclass(frozen=True)
+class Change(Estimate):
+    """A difference of two shares. It is `clear` if chance does not explain it."""
+
+    clear: bool
 
 
 @dataclass(frozen=True)
@@ -49,14 +51,37 @@ def share(part: int, whole: int) -> Estimate | None:
     return Estimate(part / whole, max(0, centre - margin), min(1, centre + margin))
 
 
-def difference(first: Estimate | None, second: Estimate | None) -> Estimate | None:
-    """Give the second share less the first, with Newcombe's interval."""
-    if first is None or second is None:
+def difference(first: tuple[int, int], second: tuple[int, int], tried: int = 1) -> Change | None:
+    """Give the second share less the first, each a part and a whole, with Newcombe's interval.
+
+    That interval is too bold on a handful of posts, so a clear change also passes Fisher's exact
+    test, at a level that is shared among the `tried` changes from which this one was picked.
+
+    >>> found = difference((0, 3), (3, 3))
+    >>> round(found.low, 2), found.clear
+    (0.21, False)
+    """
+    one, other = share(*first), share(*second)
+    if one is None or other is None:
         return None
-    value = second.value - first.value
-    below = hypot(second.value - second.low, first.high - first.value)
-    above = hypot(second.high - second.value, first.value - first.low)
-    return Estimate(value, value - below, value + above)
+    value = other.value - one.value
+    low = value - hypot(other.value - other.low, one.high - one.value)
+    high = value + hypot(other.high - other.value, one.value - one.low)
+    larger, smaller = (second, first) if value > 0 else (first, second)
+    clear = (low > 0 or high < 0) and 2 * _tail(*larger, *smaller) < _LEVEL / tried
+    return Change(value, low, high, clear)
+
+
+def _tail(part: int, whole: int, other_part: int, other_whole: int) -> float:
+    """Give the chance that at least `part` of both parts would fall to the first whole."""
+
+    def ways(total: int, chosen: int) -> float:
+        return lgamma(total + 1) - lgamma(chosen + 1) - lgamma(total - chosen + 1)
+
+    both = part + other_part
+    every = ways(whole + other_whole, both)
+    held = range(part, min(both, whole) + 1)
+    return sum(exp(ways(whole, own) + ways(other_whole, both - own) - every) for own in held)
 
 
 def markers(

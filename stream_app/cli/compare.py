@@ -45,20 +45,24 @@ def compare(
         raise BadParameter("give one of --at, --regions and --watches.")
     if watches and len(_names(watches)) != 2:
         raise BadParameter("give two watches, such as A,B.", param_hint="--watches")
+    if watches and watch:
+        raise BadParameter("it does not go with --watches.", param_hint="--watch")
     if hours and not at:
         raise BadParameter("it goes with --at; use --from and --to here.", param_hint="--hours")
     settings = load_settings(config, db)
     zone = settings.timezone
+    moment = _time(at, "--at", zone)
     period = Period(_time(start, "--from", zone), _time(end, "--to", zone) or ALWAYS.end)
     with Store(settings.db.get_secret_value(), create=False) as store, store.read() as connection:
         spare(output, store)
         comparer = Comparer(Queries(connection), settings.calendar(), period)
         if at:
-            found = comparer.around(watch, _time(at, "--at", zone), hours)
+            found = comparer.around(watch, moment, hours)
         elif watches:
             found = comparer.watches(_names(watches))
         else:
-            found = comparer.regions(watch, [region_name(name) or name for name in _names(regions)])
+            places = dict.fromkeys(region_name(name) or name for name in _names(regions))
+            found = comparer.regions(watch, places)
     page = (
         json.format(json.encode(found))
         if as_json

@@ -1,21 +1,22 @@
 """Set two groups of stored posts against each other. Copies count towards volume only."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
+from functools import partial
+from typing import Any
 
-from models.trends.contrast import Estimate, Marker, difference, markers, share
+from models.trends.contrast import Change, Estimate, Marker, difference, markers, share
 from stream_app.errors import ServiceError
-from stream_app.jobs.fitting import KTF_BTM
+from stream_app.jobs.fitting import DMMOT, KTF_BTM
 from stream_app.names import event_name, topic_name
 from stream_app.pipeline.windows import HOUR, Calendar, Period
 from stream_app.store.bulk import StoredRow
 from stream_app.store.queries import Queries
+from stream_app.studies.topic_spans import TopicSpan
 
 _LEAST_POSTS = 3
 _SHOWN = 6
-_MOST_WORDED = 20_000  # posts of a side after which words are counted in ever fewer of them
 
 
 @dataclass(frozen=True)
@@ -33,13 +34,16 @@ class Side:
 
 @dataclass(frozen=True)
 class Shift:
-    """A subject's distinct posts and share on each side. `change` is the second less the first."""
+    """A subject's distinct posts and share on each side. `change` is the second less the first.
+
+    An event or a topic belongs to one watch, so against another watch the rest is None.
+    """
 
     id: str
     title: str
-    posts: tuple[int, int]
-    shares: tuple[float, float]
-    change: Estimate
+    posts: tuple[int | None, int | None]
+    shares: tuple[float | None, float | None]
+    change: Change | None
 
 
 @dataclass(frozen=True)
@@ -48,46 +52,52 @@ class Comparison:
 
     start: str
     end: str
+    at: str | None
     sides: tuple[Side, Side]
-    negative_change: Estimate | None
-    positive_change: Estimate | None
+    negative_change: Change | None
+    positive_change: Change | None
     events: list[Shift]
     topics: list[Shift]
     sensitive_foci: list[Shift]
 
 
+_Describe = Callable[["_Group", Any], tuple[str, str]]
+"""Gives the id and the title of one of a group's subjects."""
+
+
 @dataclass
 class _Group:
     name: str
-    watch: tuple[str, int]
+    watch: str
+    number: int
     posts: int = 0
-    worded: int = 0
-    counts: Counter[tuple[str, object]] = field(default_factory=Counter)
-    words: Counter[str] = field(default_factory=Counter)
-
-    @property
-    def distinct(self) -> int:
-        return self.counts["all", None]
+    distinct: int = 0
+    counts: defaultdict[str, Counter[Any]] = field(default_factory=lambda: defaultdict(Counter))
 
     def add(self, post: StoredRow) -> None:
-        *_, sentiment, _, _, words, copy, root, topic, _, _, named = post
+        *_, sentiment, _, _, words, copy, root, topic, dmmot_topic, _, named = post
         self.posts += 1
         if copy:
             return
-        keys = [("all", None), ("sentiment", sentiment), ("event", root), ("topic", topic)]
-        self.counts.update(keys + [("named", name) for name in (named or "").split(",")])
-        if self.distinct % (1 + self.distinct // _MOST_WORDED) == 0:
-            self.worded += 1
-            self.words.update(set(words.split()))
+        self.distinct += 1
+        kinds = "sentiment", "event", KTF_BTM, DMMOT
+        for kind, subject in zip(kinds, (sentiment, root, topic, dmmot_topic), strict=True):
+            if subject:
+                self.counts[kind][subject] += 1
+        if named:
+            self.counts["named"].update(named.split(","))
+        self.counts["word"].update(set(words.split()))
+
+    def feeling(self, label: str) -> tuple[int, int]:
+        """Give the posts with that sentiment, and those with any."""
+        found = self.counts["sentiment"]
+        return found[label], found["negative"] + found["neutral"] + found["positive"]
 
     def side(self, other: "_Group") -> Side:
-        negative, neutral, positive = (
-            self.counts["sentiment", label] for label in ("negative", "neutral", "positive")
-        )
-        scored = negative + neutral + positive
-        marks = markers(self.words, self.worded, other.words, other.worded)
-        shares = share(negative, scored), share(positive, scored)
-        return Side(self.name, self.posts, self.distinct, scored, *shares, marks)
+        negative, positive = self.feeling("negative"), self.feeling("positive")
+        marks = markers(self.counts["word"], self.distinct, other.counts["word"], other.distinct)
+        shares = share(*negative), share(*positive)
+        return Side(self.name, self.posts, self.distinct, negative[1], *shares, marks)
 
 
 class Comparer:
@@ -106,21 +116,21 @@ class Comparer:
         reach = round(hours * HOUR) if hours else min(moment - span.start, span.end - moment)
         start, end = max(span.start, moment - reach), min(span.end, moment + reach)
         before = self._read("before", chosen, Period(start, moment))
-        return self._compare(
-            before, self._read("after", chosen, Period(moment, end)), Period(start, end)
-        )
+        after = self._read("after", chosen, Period(moment, end))
+        return self._compare(before, after, Period(start, end), moment)
 
     def regions(self, watch: str | None, regions: Collection[str]) -> Comparison:
         """Set regions against the rest, leaving out the posts that have no region."""
         chosen = self._queries.only_watch(watch)
-        rest, inside, seen = _Group("elsewhere", chosen), _Group(",".join(regions), chosen), set()
+        span, seen = self._span([chosen]), set()
+        rest, inside = _Group("elsewhere", *chosen), _Group(",".join(regions), *chosen)
         for post in self._queries.features(chosen[1], self._period):
             if region := post[0]:
                 seen.add(region)
                 (inside if region in regions else rest).add(post)
         if missing := [region for region in regions if region not in seen]:
             raise ServiceError(f"No post is from {missing[0]}; `export regions` lists the regions.")
-        return self._compare(rest, inside, self._span([chosen]))
+        return self._compare(rest, inside, span)
 
     def watches(self, names: Sequence[str]) -> Comparison:
         chosen = [self._queries.only_watch(name) for name in names]
@@ -136,61 +146,91 @@ class Comparer:
         return Period(start, end)
 
     def _read(self, name: str, watch: tuple[str, int], period: Period) -> _Group:
-        group = _Group(name, watch)
+        group = _Group(name, *watch)
         for post in self._queries.features(watch[1], period):
             group.add(post)
         return group
 
-    def _compare(self, first: _Group, second: _Group, period: Period) -> Comparison:
-        sides, groups = (first.side(second), second.side(first)), (first, second)
-        words = {
-            n: self._queries.findings(n).topic_words(KTF_BTM) for _, n in {g.watch for g in groups}
-        }
+    def _compare(
+        self, first: _Group, second: _Group, period: Period, moment: int | None = None
+    ) -> Comparison:
+        def event(group: _Group, root: int) -> tuple[str, str]:
+            return event_name(group.watch, root), self._queries.event_title(group.number, root)
 
-        def event(watch: tuple[str, int], root: int) -> tuple[str, str]:
-            return event_name(watch[0], root), self._queries.event_title(watch[1], root)
-
-        def topic(watch: tuple[str, int], number: int) -> tuple[str, str]:
-            return topic_name(watch[0], number), " ".join(words[watch[1]].get(number, [])[:5])
-
+        shifts = partial(_shifts if first.watch == second.watch else _leaders, first, second)
         return Comparison(
-            self._calendar.local(period.start - period.start % 1000).isoformat(),
-            self._calendar.local(period.end - period.end % 1000).isoformat(),
-            sides,
-            difference(sides[0].negative_share, sides[1].negative_share),
-            difference(sides[0].positive_share, sides[1].positive_share),
-            _shifts("event", first, second, event),
-            _shifts("topic", first, second, topic),
-            _shifts("named", first, second, lambda _, name: (name, name)),
+            self._time(period.start),
+            self._time(period.end),
+            self._time(moment) if moment else None,
+            (first.side(second), second.side(first)),
+            difference(first.feeling("negative"), second.feeling("negative")),
+            difference(first.feeling("positive"), second.feeling("positive")),
+            shifts("event", event),
+            shifts(*self._topics((first, second), period)),
+            _shifts(first, second, "named", lambda _, name: (name, name)),
         )
 
+    def _topics(self, groups: Sequence[_Group], period: Period) -> tuple[str, _Describe]:
+        """Count merged topics under those they became, and say which model's to compare.
 
-def _shifts(
-    kind: str, first: _Group, second: _Group, describe: Callable[..., tuple[str, str]]
-) -> list[Shift]:
-    """Two watches have events and topics of their own, which count as zero in the other."""
-    found: dict[tuple[object, object], list[int]] = {}
-    owners: dict[tuple[object, object], tuple[str, int]] = {}
-    for at, group in enumerate((first, second)):
-        for (own_kind, subject), posts in group.counts.items():
-            if own_kind == kind and subject:
-                key = group.watch if kind != "named" else None, subject
-                found.setdefault(key, [0, 0])[at], owners[key] = posts, group.watch
+        The summaries' model is KTF-BTM. Where one of its topics holds most of both sides, as on a
+        stream about a single subject, it cannot tell them apart, and DMMOT is used.
+        """
+        # A window's posts are labelled by the fit at its end.
+        fitted = Period(period.start, self._calendar.window(period.end - 1).end)
+        spans = {}
+        for model in (KTF_BTM, DMMOT):
+            for group in groups:
+                if (key := (group.number, model)) not in spans:
+                    spans[key] = TopicSpan(self._queries.findings(group.number), model, fitted)
+                group.counts[model] = spans[key].merge(group.counts[model])
+        vast = [
+            {topic for topic, posts in group.counts[KTF_BTM].items() if 2 * posts > group.distinct}
+            for group in groups
+        ]
+        model = DMMOT if vast[0] & vast[1] and groups[0].watch == groups[1].watch else KTF_BTM
+        return model, lambda group, topic: (
+            topic_name(group.watch, topic, model),
+            spans[group.number, model].title(topic),
+        )
+
+    def _time(self, time: int) -> str:
+        return self._calendar.local(time - time % 1000).isoformat()
+
+
+def _shifts(first: _Group, second: _Group, kind: str, describe: _Describe) -> list[Shift]:
+    """Give the largest changes, the clear ones first."""
+    one, other = first.counts[kind], second.counts[kind]
+    tried = [subject for subject, posts in (one + other).items() if posts >= _LEAST_POSTS]
     changes = {
-        key: change
-        for key, posts in found.items()
-        if max(posts) >= _LEAST_POSTS
-        and (
-            change := difference(share(posts[0], first.distinct), share(posts[1], second.distinct))
-        )
+        subject: change
+        for subject in tried
+        for sides in [((one[subject], first.distinct), (other[subject], second.distinct))]
+        if (change := difference(*sides, len(tried)))
     }
     ranked = sorted(changes, key=lambda key: (not changes[key].clear, -abs(changes[key].value)))
     return [
         Shift(
-            *describe(owners[key], key[1]),
-            posts=(found[key][0], found[key][1]),
-            shares=(found[key][0] / first.distinct, found[key][1] / second.distinct),
-            change=changes[key],
+            *describe(first, subject),
+            posts=(one[subject], other[subject]),
+            shares=(one[subject] / first.distinct, other[subject] / second.distinct),
+            change=changes[subject],
         )
-        for key in islice(ranked, _SHOWN)
+        for subject in ranked[:_SHOWN]
+    ]
+
+
+def _leaders(first: _Group, second: _Group, kind: str, describe: _Describe) -> list[Shift]:
+    """Give each watch's largest. A story in both has two ids, so no change can be measured."""
+    return [
+        Shift(
+            *describe(group, subject),
+            posts=(posts, None) if group is first else (None, posts),
+            shares=(part, None) if group is first else (None, part),
+            change=None,
+        )
+        for group in (first, second)
+        for subject, posts in group.counts[kind].most_common(_SHOWN // 2)
+        if posts >= _LEAST_POSTS
+        for part in [posts / group.distinct]
     ]

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from models.trends.contrast import Estimate
+from models.trends.contrast import Change
 from stream_app.briefing import term
+from stream_app.plurals import Counting
 from stream_app.printable import printable
 from stream_app.studies.comparison import Comparison, Shift
 
@@ -14,10 +15,12 @@ class _Wording:
     """Each string is a template for `str.format`."""
 
     heading: str
+    around: str
     volume: str
     negative: str
     positive: str
     change: str
+    own: str
     unclear: str
     nothing: str
     words: str
@@ -28,28 +31,34 @@ class _Wording:
 
 _ENGLISH = _Wording(
     heading="{1} against {0}, {2} to {3}",
-    volume="{0}: {1.posts:,} posts, {1.distinct:,} of them distinct.",
+    around="Before and after {4}, from {2} to {3}",
+    volume=Counting("{0}: {1.posts:#post}, {1.distinct:,} distinct."),
     negative="Negative: ",
     positive="Positive: ",
-    change="{} → {}, {:+.1f} points ({:+.1f} to {:+.1f})",
+    change="{} → {}, {:+z.1f} points ({:+z.1f} to {:+z.1f})",
+    own="{1:.1%} of {0}",
     unclear=", which may be chance",
     nothing="One side has no scored posts, so sentiment cannot be compared.",
     words="Words that mark {}: ",
     none="none beyond chance",
-    footing="Shares are of distinct posts, written {0} → {1}, with 95% intervals.",
+    footing="Shares are of distinct posts, written {0} → {1}, with 95% intervals.\n"
+    "Of many subjects some stand out by luck, so each must pass a stricter test as well.",
     names={},
 )
 _CHINESE = _Wording(
     heading="{1} 对比 {0}，{2} 至 {3}",
+    around="{4} 前后对比，{2} 至 {3}",
     volume="{0}：{1.posts:,} 条，去重后 {1.distinct:,} 条。",
     negative="负面：",
     positive="正面：",
-    change="{} → {}，{:+.1f} 个百分点（{:+.1f} 至 {:+.1f}）",
+    change="{} → {}，{:+z.1f} 个百分点（{:+z.1f} 至 {:+z.1f}）",
+    own="占 {0} 的 {1:.1%}",
     unclear="，可能只是随机波动",
     nothing="有一方没有可判定情感的帖子，无法比较情感。",
     words="{} 的特征词：",
     none="无显著差异",
-    footing="占比按去重后的帖子计算，写作 {0} → {1}，括号内为 95% 区间。",
+    footing="占比按去重后的帖子计算，写作 {0} → {1}，括号内为 95% 区间。\n"
+    "比较的项目越多，越可能偶然出现差异，因此各项还须通过更严格的检验。",
     names={"before": "之前", "after": "之后", "elsewhere": "其他地区"},
 )
 
@@ -61,10 +70,11 @@ def comparison_text(comparison: Comparison, language: str) -> str:
 def _lines(comparison: Comparison, language: str) -> Iterator[str]:
     words, (first, second) = _CHINESE if language == "zh" else _ENGLISH, comparison.sides
     names = [words.names.get(side.name, side.name) for side in comparison.sides]
-    times = (time[:16].replace("T", " ") for time in (comparison.start, comparison.end))
-    yield words.heading.format(*names, *times)
+    times = comparison.start, comparison.end, comparison.at or ""
+    title = words.around if comparison.at else words.heading
+    yield title.format(*names, *(time[:16].replace("T", " ") for time in times))
     yield from map(words.volume.format, names, comparison.sides)
-    yield from (words.footing.format(*names), "")
+    yield from (*words.footing.format(*names).split("\n"), "")
     for label, one, other, change in (
         (words.negative, first.negative_share, second.negative_share, comparison.negative_change),
         (words.positive, first.positive_share, second.positive_share, comparison.positive_change),
@@ -80,19 +90,21 @@ def _lines(comparison: Comparison, language: str) -> Iterator[str]:
     ):
         if shifts:
             yield from ("", term(heading, language))
-        yield from (_shift(words, shift, language) for shift in shifts)
+        yield from (_shift(words, shift, names, language) for shift in shifts)
     yield ""
     for name, side in zip(names, comparison.sides, strict=True):
         yield words.words.format(name) + (" ".join(mark.word for mark in side.words) or words.none)
 
 
-def _shift(words: _Wording, shift: Shift, language: str) -> str:
-    named = shift.id == shift.title
+def _shift(words: _Wording, shift: Shift, names: list[str], language: str) -> str:
+    named, (first, second) = shift.id == shift.title, shift.shares
     title = term(shift.id, language) if named else f"{shift.title} [{shift.id}]"
-    return f"- {title}: {_change(words, *shift.shares, shift.change)}"
+    if shift.change:
+        return f"- {title}: {_change(words, first or 0, second or 0, shift.change)}"
+    return f"- {title}: {words.own.format(names[first is None], first or second)}"
 
 
-def _change(words: _Wording, first: float, second: float, change: Estimate) -> str:
+def _change(words: _Wording, first: float, second: float, change: Change) -> str:
     points = (100 * value for value in (change.value, change.low, change.high))
     text = words.change.format(f"{first:.1%}", f"{second:.1%}", *points)
     return text if change.clear else text + words.unclear
