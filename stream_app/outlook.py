@@ -6,8 +6,6 @@ from models.trends.forecast import Forecast, forecast_count, forecast_share
 from stream_app.pipeline.windows import Calendar, Step
 from stream_app.series import NEGATIVE_SHARE, VOLUME, Series, Timeline
 
-_LEAST_COVERAGE = 0.5
-
 
 def outlook(
     timeline: Timeline, series: Series, calendar: Calendar, step: Step
@@ -17,8 +15,8 @@ def outlook(
         return {}
     season = calendar.per_day(step)
     first = calendar.number(step, timeline.periods[0].start)
-    # A subject has no history before its first post, and a broken period has no true volume.
-    known = (np.nan_to_num(series["posts"]).cumsum() > 0) & (timeline.coverage >= _LEAST_COVERAGE)
+    # A subject has no history before its first post.
+    known = (np.nan_to_num(series["posts"]).cumsum() > 0) & timeline.unbroken
     found = {
         VOLUME: forecast_count(np.where(known, series["posts"], np.nan), season, first),
         NEGATIVE_SHARE: forecast_share(series["negative"], series.scored, season, first),

@@ -1,8 +1,11 @@
 """Counts and sentiment over time, from hourly sums."""
 
 from bisect import bisect
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
+from math import nan
 from typing import Self
 
 import numpy as np
@@ -13,6 +16,8 @@ from stream_app.pipeline.windows import HOUR, Calendar, Period, Step
 from stream_app.store.schema import MEASURES
 
 VOLUME, NEGATIVE_SHARE = "volume", "negative_share"
+
+_LEAST_COVERAGE = 0.5
 
 Hours = Iterable[Sequence[int]]
 """Rows of an hour's start, then `MEASURES`, or only the first few of them."""
@@ -50,6 +55,11 @@ class Timeline:
     coverage: NDArray[np.float64]
     whole: Series
 
+    @property
+    def unbroken(self) -> NDArray[np.bool_]:
+        """Whether the feed ran for enough of each period to make its volume a true one."""
+        return self.coverage >= _LEAST_COVERAGE
+
     @classmethod
     def of(cls, hours: Hours, calendar: Calendar, step: Step, until: int | None = None) -> Self:
         """Cover the whole watch's `hours`, and go on to `until` if it is given."""
@@ -65,17 +75,26 @@ class Timeline:
         coverage = running / [-((start - end) // HOUR) for start, end in periods]
         return cls(periods, coverage, _series(table, starts, periods[-1].end, coverage))
 
-    def between(self, first: int, last: int) -> Self:
-        """Keep the periods from the one that holds `first` to the one that holds `last`."""
-        start, end = (bisect(self.periods, time, key=lambda p: p.start) for time in (first, last))
-        kept = slice(max(start - 1, 0), end)
-        return type(self)(self.periods[kept], self.coverage[kept], Series(self.whole.sums[kept]))
-
     def series(self, hours: Hours) -> Series:
         """Sum a subject's hours. Where the feed ran and it had no post, it has zero."""
-        starts = np.array([period.start for period in self.periods], np.int64)
         end = self.periods[-1].end if self.periods else 0
-        return _series(_table(hours), starts, end, self.coverage)
+        return _series(_table(hours), np.array(self._starts, np.int64), end, self.coverage)
+
+    def life(self, hours: Hours) -> Iterator[tuple[int, Sequence[float]]]:
+        """Give the place and sums of each period from a subject's first post to its last.
+
+        `hours` are in order. Most events have one row, on which NumPy's overhead would be all.
+        """
+        last = None
+        for at, rows in groupby(hours, lambda row: bisect(self._starts, row[0]) - 1):
+            for silent in range(at if last is None else last + 1, at):
+                yield silent, [0 if self.coverage[silent] else nan] * len(MEASURES)
+            yield at, [*map(sum, zip(*rows, strict=True))][1:]
+            last = at
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        return [period.start for period in self.periods]
 
 
 def ratio(parts: NDArray[np.float64], wholes: NDArray[np.float64]) -> NDArray[np.float64]:

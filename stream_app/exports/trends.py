@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cache, partial
+from itertools import islice
 
 import numpy as np
 
@@ -22,6 +23,7 @@ _KINDS: dict[str, tuple[Kind, ...]] = {
     "region": ("region",),
 }
 _LETTERS: dict[str, Kind] = {"": "event", "t": "ktf-btm", "d": "dmmot", "f": "focus"}
+_BATCH = 5000
 _FIGURES = (
     *("posts", "copies", "negative", "neutral", "positive", "negative_share"),
     *("mean_score", "mean_negative_score", "mean_positive_score"),
@@ -38,17 +40,24 @@ def _series(request: Request) -> Iterator[Values]:
     for watch, number in request.watches():
         trends = request.queries.trends(number)
         timeline = Timeline.of(trends.whole(), request.calendar, request.step)
-        for kind, only in _wanted(request.of, watch):
-            for subject, hours in trends.hours(kind, only):
-                found, name = True, _name(watch, kind, subject)
-                own = timeline.between(hours[0][0], hours[-1][0])
-                rows = zip(
-                    own.periods, own.coverage.tolist(), _figures(own.series(hours)), strict=True
-                )
-                for period, coverage, figures in rows:
-                    yield watch, name, *map(request.time, period), round(coverage, 2), *figures
+        periods = cache(partial(_period, request, timeline))
+        rows = (
+            (name, at, sums)
+            for kind, only in _wanted(request.of, watch)
+            for subject, hours in trends.hours(kind, only)
+            for name in [_name(watch, kind, subject)]
+            for at, sums in timeline.life(hours)
+        )
+        while batch := list(islice(rows, _BATCH)):
+            found, series = True, Series(np.array([sums for *_, sums in batch], np.float64))
+            for (name, at, _), figures in zip(batch, _figures(series), strict=True):
+                yield watch, name, *periods(at), *figures
     if not found and request.of not in _KINDS:
         raise ServiceError(f"`{request.of}` has no posts; give --of an id, or {', '.join(_KINDS)}.")
+
+
+def _period(request: Request, timeline: Timeline, at: int) -> Values:
+    return *map(request.time, timeline.periods[at]), round(float(timeline.coverage[at]), 2)
 
 
 def _wanted(of: str, watch: str) -> list[tuple[Kind, int | str | None]]:
@@ -104,7 +113,7 @@ def _forecasts(request: Request) -> Iterator[Values]:
                 covered,
             )
         if row is None:
-            request.note(f"`{watch}` has not enough history for a forecast by {request.step}.")
+            request.note(f"`{watch}`: not enough history for a forecast by {request.step}.")
 
 
 def _actuals(
@@ -114,7 +123,8 @@ def _actuals(
     series = timeline.whole
     if topic:
         series = timeline.series(next((rows for _, rows in trends.hours("ktf-btm", topic)), []))
-    values = (series["posts"] if name == VOLUME else series.negative_share).tolist()
+    volumes = np.where(timeline.unbroken, series["posts"], np.nan)
+    values = (volumes if name == VOLUME else series.negative_share).tolist()
     periods = zip(timeline.periods, values, strict=True)
     return {period.start: figure(value) for period, value in periods if period.end <= closed}
 

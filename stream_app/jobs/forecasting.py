@@ -20,13 +20,9 @@ _BLOCK_DAYS = 14  # history starts on a multiple of this, so that ARMA's input s
 
 def forecast(job: Job, findings: Findings, calendar: Calendar) -> Commit:
     """A forecast that fails is logged and left out, since the jobs behind it matter more."""
-    rows: list[ForecastRow] = []
-    try:
-        rows += _rows(job.end, "window", findings, calendar)
-        if calendar.day(job.start).end == job.end:
-            rows += _rows(job.end, "day", findings, calendar)
-    except (ArithmeticError, ValueError):
-        log.exception("The forecast from %s failed.", calendar.local(job.end))
+    rows = list(_rows(job.end, "window", findings, calendar))
+    if calendar.day(job.start).end == job.end:
+        rows += _rows(job.end, "day", findings, calendar)
     return lambda findings: findings.add_forecasts(rows)
 
 
@@ -43,7 +39,12 @@ def _rows(now: int, step: Step, findings: Findings, calendar: Calendar) -> Itera
             subjects[topic] = timeline.series(findings.counts(KTF_BTM, topic, past))
     targets = calendar.periods(step, Period(now, now + DAY + DAY // 2))
     for topic, series in subjects.items():
-        for name, found in outlook(timeline, series, calendar, step).items():
+        try:
+            forecasts = outlook(timeline, series, calendar, step)
+        except Exception:  # the store is not touched here, so a retry would fail again
+            log.exception("A forecast from %s failed.", calendar.local(now))
+            continue
+        for name, found in forecasts.items():
             bounds = (part.round(4).tolist() for part in (found.values, found.lows, found.highs))
             for (start, end), value, low, high in zip(targets, *bounds, strict=False):
                 yield ForecastRow(step, now, topic, name, start, end, value, low, high, found.model)
@@ -54,6 +55,5 @@ def _leading_topics(findings: Findings, now: int) -> list[int]:
     rows = findings.topics(KTF_BTM, Period(now, now))
     live = {str(row.id) for row in rows if row.change in ("born", "kept")}
     posts = findings.posts_by_subject(KTF_BTM, Period(now - DAY, now))
-    return [int(topic) for topic in sorted(live & posts.keys(), key=lambda t: (-posts[t], t))][
-        :_TOPICS
-    ]
+    ranked = sorted(live & posts.keys(), key=lambda topic: (-posts[topic], topic))
+    return [int(topic) for topic in ranked[:_TOPICS]]
