@@ -88,20 +88,23 @@ def postgres():
         call("pg_ctl", "stop", "-m", "immediate")
 
 
+@pytest.fixture(scope="session")
+def new_postgres_database(postgres):
+    def make():
+        name = f"test_{uuid.uuid4().hex}"
+        with psycopg.connect(postgres.format("postgres"), autocommit=True) as connection:
+            connection.execute(f"CREATE DATABASE {name}")
+        return postgres.format(name)
+
+    return make
+
+
 @pytest.fixture(params=["sqlite", "postgresql"])
 def new_database(request, tmp_path):
     """Give a function that makes an empty database, of each kind in turn."""
-
-    def make():
-        name = f"test_{uuid.uuid4().hex}"
-        if request.param == "sqlite":
-            return str(tmp_path / f"{name}.db")
-        url = request.getfixturevalue("postgres")
-        with psycopg.connect(url.format("postgres"), autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
-        return url.format(name)
-
-    return make
+    if request.param == "postgresql":
+        return request.getfixturevalue("new_postgres_database")
+    return lambda: str(tmp_path / f"test_{uuid.uuid4().hex}.db")
 
 
 @pytest.fixture
