@@ -89,7 +89,9 @@ def _regions(request: Request) -> Iterator[Values]:
 
 def _forecasts(request: Request) -> Iterator[Values]:
     for watch, number in request.watches():
-        trends, closed = request.queries.trends(number), request.queries.closed(number)
+        windows = request.queries.windows(number)
+        windows.keep_to(request.calendar, watch)  # other periods would give wrong scores
+        trends, closed = request.queries.trends(number), windows.closed
         timeline = Timeline.of(trends.whole(), request.calendar, request.step, closed or None)
         actuals, row = cache(partial(_actuals, trends, timeline, closed)), None
         for row in trends.forecasts(request.step):

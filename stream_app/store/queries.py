@@ -10,7 +10,7 @@ from sqlalchemy import BigInteger, Connection, Select, and_, bindparam, func, se
 from models.events.description import Description, describe, members_of
 from models.events.stages import Stage, stage
 from stream_app.errors import ServiceError
-from stream_app.pipeline.windows import ALWAYS, HOUR, Period
+from stream_app.pipeline.windows import ALWAYS, HOUR, Period, Windows
 from stream_app.store.bulk import StoredRow
 from stream_app.store.findings import Findings
 from stream_app.store.ledger import Ledger
@@ -109,9 +109,8 @@ class Queries:
     def trends(self, watch: int) -> Trends:
         return Trends(self._connection, watch)
 
-    def closed(self, watch: int) -> int:
-        """Give the end of the watch's last closed window."""
-        return Ledger(self._connection).windows(watch).closed
+    def windows(self, watch: int) -> Windows:
+        return Ledger(self._connection).windows(watch)
 
     def findings(self, watch: int) -> Findings:
         return Findings(self._connection, watch)

@@ -147,6 +147,12 @@ def test_forecasts_span_a_day_and_are_scored_once_their_time_has_come(db, posts,
     assert {row["series"] for row in rows if row["actual"]} >= {"volume", "negative_share"}
 
 
+def test_forecasts_are_not_scored_against_windows_of_another_length(db, monkeypatch):
+    monkeypatch.setenv("WINDVANE_WINDOW_HOURS", "12")
+    with pytest.raises(ServiceError, match="4-hour windows"):
+        export(db, "forecasts")
+
+
 def test_no_forecast_uses_the_future(db, batch):
     early = contents(filled("early.db", batch, 260), ["forecasts"])["forecasts"]
     last = max(row["made_at"] for row in early)
