@@ -139,6 +139,8 @@ def _name(record: Mapping[str, object], field: str, limit: int = MAX_NAME_CHARAC
 def _degrees(written: object, limit: float) -> float | None:
     if isinstance(written, bool) or not isinstance(written, str | int | float):
         return None
+    if isinstance(written, str):  # no degree reaches a thousand, so a comma is a decimal one
+        written = unicodedata.normalize("NFKC", written).replace(",", ".")
     try:
         degrees = float(written)
     except (ValueError, OverflowError):

@@ -124,6 +124,11 @@ def test_a_bad_optional_field_does_not_cost_the_post():
     assert (post.likes, post.reposts, post.lat, post.lon, post.region) == (None,) * 5
 
 
+def test_coordinates_may_have_full_width_digits_or_a_decimal_comma():
+    post = parse(lat="３０．５９", lon="114,3")
+    assert (post.lat, post.lon) == (30.59, 114.3)
+
+
 ANYTHING = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | st.text(st.characters()),
     lambda inner: st.lists(inner, max_size=2),
