@@ -11,3 +11,7 @@ class StaleOwnerError(ServiceError):
 
 class PassingError(ServiceError):
     """The store is busy, full or out of reach. The same call may work later."""
+
+
+class NoStoreError(ServiceError):
+    """There is no store yet at a place that could hold one."""

@@ -155,6 +155,14 @@ class Settings(BaseSettings):
                 raise ValueError(f"`{channel.name}` names `{min(unknown)}`, which is no watch")
         return channels
 
+    @field_validator("alerts")
+    @classmethod
+    def _terms_fit(cls, rules: Rules, info: ValidationInfo) -> Rules:
+        known = {watch.name for watch in info.data.get("watches", ())}
+        if unknown := {name for term in rules.terms for name in term.watches or ()} - known:
+            raise ValueError(f"a term names `{min(unknown)}`, which is no watch")
+        return rules
+
     @model_validator(mode="after")
     def _names_differ(self) -> Self:
         if len({watch.name for watch in self.watches}) < len(self.watches):
@@ -178,6 +186,9 @@ class Settings(BaseSettings):
         if only is not None and only not in names:
             raise ServiceError(f"There is no watch `{only}`; the settings have {', '.join(names)}.")
         return [only] if only else names
+
+    def queries(self) -> dict[str, str | None]:
+        return {watch.name: watch.query for watch in self.watches}
 
     def calendar(self) -> Calendar:
         return Calendar(self.timezone, self.window_hours)

@@ -77,7 +77,7 @@ class Announcer:
             severity=update.severity,
             alert_id=alert.id,
             at=calendar.local(update.at),
-            started_at=calendar.local(alert.history[0].at),
+            started_at=calendar.local(alert.fired_at),
             title=record["title"],
             body={language: f"{update.reason[language]} ({alert.id})"},
             quotes=tuple(Quote(c.text, calendar.local(c.created_at), c.url) for c in cited),

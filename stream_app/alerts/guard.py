@@ -21,7 +21,7 @@ class Guard:
     def __init__(self, settings: Settings) -> None:
         self._settings, self._rules = settings, settings.alerts
         self._harm = HarmReader(self._rules.grave_words, self._rules.harm_words)
-        self._terms = Matcher({term.query: term.query for term in self._rules.terms})
+        self._terms = Matcher(self._rules.queries())
 
     def check(
         self,

@@ -66,7 +66,9 @@ class WindowRules:
                 cues = [word for post in voices for word in named.cues(name, post)]
                 title = {language: term(name, language) for language in ("en", "zh")}
                 told = replace(account(voices, cues), title=title)
-                yield self._notice("sensitive-focus", name, place, alert, "warning", told, reason, authors)
+                yield self._notice(
+                    "sensitive-focus", name, place, alert, "warning", told, reason, authors
+                )
 
     def forecasts(self, rows: Sequence[ForecastRow]) -> Iterator[Notice]:
         """A forecast crosses a limit only if the last day stayed under it."""
@@ -78,11 +80,16 @@ class WindowRules:
             over = [row for row in own if limit and row.value >= limit]
             alert = standing.get(series)
             if not limit or not over:
-                yield from [self._resolution(alert, say("under"))] if alert else ()
+                if alert and (own or not limit):
+                    yield self._resolution(alert, say("under"))
                 continue
             row = next((row for row in over if row.low >= limit), over[0])
             severity: Severity = "warning" if row.low >= limit else "info"
-            if (alert.latest.severity == "info" != severity) if alert else self._was_under(row, limit):
+            if (
+                (alert.latest.severity == "info" != severity)
+                if alert
+                else self._was_under(row, limit)
+            ):
                 form = ",.0f" if series == VOLUME else ".0%"
                 figures = {"value": row.value, "low": row.low, "high": row.high, "limit": limit}
                 reason = say(
@@ -105,11 +112,15 @@ class WindowRules:
         job = self._job
         end = job.start
         if alert:
-            end = max(self._calendar.window(alert.history[0].at - 1).start, end - _HELD_STILL)
+            end = max(self._calendar.window(alert.fired_at - 1).start, end - _HELD_STILL)
         past = Period(end - _PAST, end)
         own, whole, now = (
             sum(hour.posts - hour.copies for hour in self._findings.counts(*subject, period))
-            for subject, period in ((("named", name), past), (("all", ""), past), (("all", ""), job.period))
+            for subject, period in (
+                (("named", name), past),
+                (("all", ""), past),
+                (("all", ""), job.period),
+            )
         )
         return now * ((own + 1) / (whole + 1) + _UNSEEN_SHARE), (own + 1) * (whole >= _LEAST_PAST)
 
@@ -143,7 +154,9 @@ class WindowRules:
     ) -> Notice:
         at = self._job.end
         name = alert.id if alert else alert_name(self._watch, rule, at // HOUR, place)
-        update = Update(at, "escalated" if alert else "firing", severity, reason, told.title, authors)
+        update = Update(
+            at, "escalated" if alert else "firing", severity, reason, told.title, authors
+        )
         return Notice(name, rule, update, told, subject=subject)
 
     def _resolution(self, alert: Alert, reason: dict[str, str]) -> Notice:

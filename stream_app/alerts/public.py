@@ -9,8 +9,18 @@ from stream_app.pipeline.windows import Calendar
 from stream_app.store.alerts import StoredAlert
 
 FIELDS = (
-    *("id", "watch", "rule", "subject", "severity", "status", "fired_at", "resolved_at"),
-    *("event_id", "event_ids", "title", "keywords", "reason", "evidence", "link", "history"),
+    *("id", "watch", "rule", "subject", "severity", "status", "fired_at", "critical_at"),
+    *(
+        "resolved_at",
+        "event_id",
+        "event_ids",
+        "title",
+        "keywords",
+        "reason",
+        "evidence",
+        "link",
+        "history",
+    ),
     *("acknowledged_at", "muted_until"),
 )
 FOR_EVER = 253_402_128_000_000
@@ -37,9 +47,10 @@ def public(
         | {"authors": update.authors}
         for update in alert.history
     ]
+    moments = alert.fired_at, alert.critical_at, alert.resolved_at
     values = (
         *(alert.id, watch, alert.rule, alert.subject or None, alert.latest.severity),
-        *(alert.history[-1].status, time(alert.history[0].at), time(alert.resolved_at)),
+        *(alert.history[-1].status, *map(time, moments)),
         *(events[0] if events else None, events, alert.account.title[language]),
         *(alert.account.keywords, alert.latest.reason[language], evidence),
         *(_link(alert, template), history, time(stored.acknowledged_at), time(stored.muted_until)),

@@ -51,7 +51,10 @@ _REASONS = {
         "Calm for {hours:g} h, after a peak of {peak:,} an hour.",
         "已平稳 {hours:g} 小时，峰值为每小时 {peak:,} 位作者。",
     ),
-    "usual": ("No growth for {days} days: this is now the usual level.", "已 {days} 天没有增长，视为常态。"),
+    "usual": (
+        "No growth for {days} days: this is now the usual level.",
+        "已 {days} 天没有增长，视为常态。",
+    ),
     "joined": ("It is the same story as {id}, which goes on.", "与 {id} 属同一事件，已并入。"),
     "under": ("The forecast is back under the limit.", "预测值已回到限值以下。"),
     "resumed": ("Posts are arriving again.", "数据已恢复。"),

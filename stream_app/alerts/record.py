@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from stream_app.delivery.channel import Rule, Severity
+from stream_app.delivery.channel import SEVERITIES, Rule, Severity
 from stream_app.delivery.message import Status
 
 Words = dict[str, str]
@@ -67,6 +67,18 @@ class Alert(Struct, frozen=True, kw_only=True):
     def latest(self) -> Update:
         """The last firing or escalation."""
         return next(update for update in reversed(self.history) if update.status != "resolved")
+
+    @property
+    def gravest(self) -> Severity:
+        return max((update.severity for update in self.history), key=SEVERITIES.index)
+
+    @property
+    def fired_at(self) -> int:
+        return self.history[0].at
+
+    @property
+    def critical_at(self) -> int | None:
+        return next((update.at for update in self.history if update.severity == "critical"), None)
 
     @property
     def resolved_at(self) -> int | None:

@@ -48,6 +48,9 @@ class Rules(_Section):
             raise ValueError("two terms have the same query")
         return self
 
+    def queries(self) -> dict[str, str]:
+        return {term.query: term.query for term in self.terms}
+
     def terms_of(self, watch: str) -> list[Term]:
         wanted = () if "term" in self.off else self.terms
         return [term for term in wanted if term.watches is None or watch in term.watches]

@@ -20,6 +20,7 @@ from stream_app.alerts.stories import Stories
 from stream_app.names import alert_name
 from stream_app.pipeline.records import EnrichedPost, Entry
 from stream_app.pipeline.watches import Matcher
+from stream_app.pipeline.windows import DAY
 
 _LATE = 3 * HOUR * 60_000  # behind the stream, a post is history and no news
 _MARGIN = 3.0  # on the surprise, for the chance that the model understates
@@ -57,6 +58,8 @@ class Sentinel:
         for number, (entry, event, copy, sketch) in enumerate(posts, first):
             post = entry.post
             time = min(post.created_at, now)
+            if post.precision == "day":  # it may be as new as the stream
+                time = max(time, min(self._vigil.clock.mark, time + DAY - 1))
             if time > self._vigil.clock.mark - _LATE:
                 voice = Voice(number, time, post.author, sketch, (post.negative or 0) >= 500)
                 self._take(voice, post, event, copy)
@@ -108,11 +111,11 @@ class Sentinel:
             if event:
                 self._choruses[event] = chorus
         if not chorus.hear(voice):
-            return
+            return None
         story = self._stories.by_event.get(event)
         if story and story.resolved_at is None:
             self._stories.hear(story, voice, text)
-            return
+            return None
         ordinary = self._traffic.voices.hear(replace(voice, sketch=0))
         if event and "burst" not in self._rules.off:
             excess = self._traffic.burst(chorus, self._rules.least_authors)
@@ -149,14 +152,18 @@ class Sentinel:
             active = share >= story.usual + rules.negative_rise / 2
             return self._stories.hear(story, voice, text, active)
         if "negative-surge" in rules.off or voice.time < vigil.surge_explained_at + _SURGE_PAUSE:
-            return
+            return None
         excess = traffic.negative_surge(2 * rules.least_authors, rules.negative_rise)
         if not excess or excess.surprise < self._bar - _MARGIN:
-            return
+            return None
         voices = _within(traffic.negative, excess.minutes)
-        if (kin := self._stories.kin(voices)) and kin.resolved_at is None and kin.severity != "info":
+        if (
+            (kin := self._stories.kin(voices))
+            and kin.resolved_at is None
+            and kin.severity != "info"
+        ):
             vigil.surge_explained_at = voice.time
-            return
+            return None
         name, whole = alert_name(self._watch, "negative-surge", voice.number), traffic.voices
         story = Story(name, "negative-surge", severity="warning")
         story.usual = traffic.usual_negative_share() or 0.0
@@ -175,7 +182,7 @@ class Sentinel:
         if story := stories.open("term", term.query):
             return stories.hear(story, voice, text)
         if copy:
-            return
+            return None
         if voice.minute < terms[term.query].end - HOUR:  # the last one's time was stray
             terms[term.query] = Chorus()
         chorus = terms[term.query]
@@ -184,7 +191,9 @@ class Sentinel:
             name = alert_name(self._watch, "term", voice.number, place)
             story = Story(name, "term", term.query, term.severity, chorus=chorus)
             terms[term.query] = Chorus()
-            stories.fire(story, chorus.recent, authors, say("term", authors=authors, query=term.query))
+            stories.fire(
+                story, chorus.recent, authors, say("term", authors=authors, query=term.query)
+            )
 
     def _end(self, ending: Ending) -> None:
         vigil, stories, into = self._vigil, self._stories, ending.into

@@ -11,7 +11,16 @@ from stream_app.cli.terminal import say
 from stream_app.cli.wording import language
 
 Kind = Literal[
-    "posts", "events", "topics", "summaries", "series", "forecasts", "regions", "map", "rejects"
+    "posts",
+    "events",
+    "topics",
+    "summaries",
+    "alerts",
+    "series",
+    "forecasts",
+    "regions",
+    "map",
+    "rejects",
 ]
 
 
@@ -68,7 +77,8 @@ def export(
             with opened(output) as file:
                 return write_map(file, store_layers(queries, watch), bandwidth, say)
         table = with_lexicon(settings.lexicon) if lexicon else EXPORTS[kind]
-        rows = table.rows(Request(queries, watch, settings.calendar(), language(lang), by, of, say))
+        calendar, link = settings.calendar(), settings.alerts.link
+        rows = table.rows(Request(queries, watch, calendar, language(lang), by, of, say, link))
         first = list(islice(rows, 1))  # a wrong request must fail before the output is emptied
         with opened(output) as file:
             return write(file, table.columns, chain(first, rows))

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from typer import Option
 
-from stream_app.cli.options import Broker, Config, Database, Inputs, Language
+from stream_app.cli.options import Broker, Config, Database, Inputs, Language, Notify
 from stream_app.cli.terminal import progress, say
 
 
@@ -40,6 +40,7 @@ def produce(
         bool,
         Option("--spread", help="Use every partition, so that workers share it. Order is lost."),
     ] = False,
+    notify: Notify = False,
     config: Config = None,
     broker: Broker = None,
     lang: Language = None,
@@ -52,7 +53,7 @@ def produce(
     from stream_app.settings import load_settings
 
     settings, words, count = load_settings(config, broker=broker), phrases(lang), 0
-    replay, kafka = Replay(InputFiles(inputs), settings.timezone), settings.kafka
+    replay, kafka = Replay(InputFiles(inputs, notify), settings.timezone), settings.kafka
     with progress() as show:
         for count in publish(replay, kafka.broker, kafka.posts_topic, spread):
             show(words.reading, count, replay.count, words.posts.format(count))

@@ -10,7 +10,19 @@ import typer
 
 from models.errors import ModelError
 from producers.errors import InputError
-from stream_app.cli import compare, evaluate, explain, export, kafka, run, topics, train
+from stream_app.cli import (
+    alerts,
+    backtest,
+    check,
+    compare,
+    evaluate,
+    explain,
+    export,
+    kafka,
+    run,
+    topics,
+    train,
+)
 from stream_app.cli.terminal import say
 from stream_app.errors import ServiceError
 
@@ -25,6 +37,7 @@ app = typer.Typer(
 for command in (
     *(run.demo, run.run, kafka.worker, kafka.produce),
     *(export.export, topics.topics, compare.compare, explain.explain),
+    *(alerts.ack, alerts.mute, backtest.backtest, check.check),
     *(train.train, evaluate.evaluate),
 ):
     app.command()(command)

@@ -20,6 +20,10 @@ Database = Annotated[
 Broker = Annotated[
     str | None, Option("--broker", help="Kafka's HOST:PORT. Default: 127.0.0.1:9092.")
 ]
+Notify = Annotated[
+    bool,
+    Option("--notify", help="Send the alerts and summaries of files too, as if they were live."),
+]
 WatchName = Annotated[str | None, Option("--watch", help="Show only this watch.")]
 Language = Annotated[
     Literal["en", "zh"] | None,

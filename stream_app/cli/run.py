@@ -7,16 +7,19 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Exit, Option
 
-from stream_app.cli.options import Config, Database, Inputs, Language, WatchName
+from stream_app.cli.options import Config, Database, Inputs, Language, Notify, WatchName
 from stream_app.cli.terminal import progress, say
 
 if TYPE_CHECKING:
     from producers.lines import Record
     from stream_app.settings import Settings
 
+_SENDING_SECONDS = 60
+
 
 def run(
     inputs: Inputs,
+    notify: Notify = False,
     config: Config = None,
     db: Database = None,
     watch: WatchName = None,
@@ -28,8 +31,9 @@ def run(
     from stream_app.settings import load_settings
 
     settings = load_settings(config, db)
-    replay = Replay(InputFiles(inputs), settings.timezone)
-    _monitor(replay, lambda: replay.count, settings, watch, lang, replay.endless)
+    replay = Replay(InputFiles(inputs, notify), settings.timezone)
+    sends = notify or replay.endless
+    _monitor(replay, lambda: replay.count, settings, watch, lang, replay.endless, sends)
 
 
 def demo(
@@ -55,17 +59,21 @@ def _monitor(
     watch: str | None,
     lang: Language,
     endless: bool = False,
+    sends: bool = False,
 ) -> None:
+    from stream_app.cli.alert_wording import alert_phrases
     from stream_app.cli.report import print_report
     from stream_app.cli.wording import phrases
+    from stream_app.delivery.dispatcher import Dispatcher
     from stream_app.runtime.embedded import EmbeddedRun
     from stream_app.store.database import Store
 
     names, words = settings.watch_names(watch), phrases(lang)
     with Store(settings.db.get_secret_value()) as store:
         monitor = EmbeddedRun(store, settings)
+        sending = settings if sends else settings.model_copy(update={"channels": ()})
         try:
-            with progress() as show:
+            with Dispatcher(store, sending) as dispatcher, progress() as show:
                 with closing(monitor.run(records, endless)) as commits:
                     for counts in commits:
                         show(words.reading, counts.read, total(), words.posts.format(counts.read))
@@ -73,6 +81,7 @@ def _monitor(
                 for waiting in monitor.finish():
                     jobs = max(jobs, waiting)
                     show(words.summarising, jobs - waiting, jobs, "")
+                unsent = dispatcher.drain(_SENDING_SECONDS)
         except KeyboardInterrupt:
             say(f"{words.counts(monitor.counts)} {words.stopped}")
             raise Exit(130) from None
@@ -80,6 +89,10 @@ def _monitor(
             if monitor.counts.read:
                 say(words.counts(monitor.counts))
             raise
-        print_report(store, monitor, names, settings.calendar(), words)
+        print_report(store, monitor, names, settings.calendar(), lang)
+    if unsent:
+        say(alert_phrases(lang).waiting.format(unsent))
+    elif settings.channels and not sends:
+        say(alert_phrases(lang).unsent)
     if monitor.counts.rejected == monitor.counts.read > 0:
         raise Exit(1)

@@ -22,6 +22,8 @@ class Request:
     of: str = "all"
     note: Callable[[str], None] = lambda _: None
     """Takes what the user should know that is no row."""
+    link: str | None = None
+    """The template of an alert's link."""
 
     def watches(self) -> list[tuple[str, int]]:
         return list(self.queries.watches(self.watch).items())

@@ -4,7 +4,6 @@ import logging
 from collections.abc import Iterator
 
 from stream_app.jobs.fitting import KTF_BTM
-from stream_app.jobs.labelling import Commit
 from stream_app.outlook import outlook
 from stream_app.pipeline.windows import DAY, Calendar, Job, Period, Step
 from stream_app.series import Timeline
@@ -18,12 +17,12 @@ _HISTORY_DAYS: dict[Step, int] = {"window": 14, "day": 112}
 _BLOCK_DAYS = 14  # history starts on a multiple of this, so that ARMA's input seldom changes
 
 
-def forecast(job: Job, findings: Findings, calendar: Calendar) -> Commit:
+def forecast(job: Job, findings: Findings, calendar: Calendar) -> list[ForecastRow]:
     """A forecast that fails is logged and left out, since the jobs behind it matter more."""
     rows = list(_rows(job.end, "window", findings, calendar))
     if calendar.day(job.start).end == job.end:
         rows += _rows(job.end, "day", findings, calendar)
-    return lambda findings: findings.add_forecasts(rows)
+    return rows
 
 
 def _rows(now: int, step: Step, findings: Findings, calendar: Calendar) -> Iterator[ForecastRow]:

@@ -32,7 +32,8 @@ _Subject = tuple[str, str, int]
 class Labeller:
     """One watch's. Its results depend on the store and the job alone; it keeps only caches."""
 
-    def __init__(self, settings: Settings, named: NamedFoci) -> None:
+    def __init__(self, settings: Settings, named: NamedFoci, refits: bool = True) -> None:
+        self._refits = refits
         self._settings, self._calendar = settings.topics, settings.calendar()
         self._fitter, self._named = Fitter(settings.topics), named
         self._decoded: tuple[FitRow, Topics] | None = None
@@ -45,7 +46,7 @@ class Labeller:
         horizon = Period(job.end - self._settings.horizon_hours * HOUR, job.end)
         sample = self._sample(job, posts)
         fit, state, rows = None, b"", list[TopicRow]()
-        if self._has_changed(last, horizon, sample, posts):
+        if self._refits and self._has_changed(last, horizon, sample, posts):
             keys = [*sample, *posts.sampled(horizon, self._settings.most_posts - len(sample))]
             if len(keys) >= LEAST_FIT:
                 self._read = self._fitted(sorted(keys), posts)

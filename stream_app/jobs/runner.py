@@ -2,8 +2,13 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
+from msgspec import json
+
+from producers.lines import Mode
+from stream_app.alerts.announcer import Announcer
+from stream_app.alerts.periodic import WindowRules
 from stream_app.jobs.fitting import load_kernels
 from stream_app.jobs.forecasting import forecast
 from stream_app.jobs.labelling import Labeller
@@ -11,23 +16,31 @@ from stream_app.jobs.naming import NamedFoci
 from stream_app.jobs.summarising import Summariser
 from stream_app.pipeline.windows import DAY, HOUR, Job
 from stream_app.settings import Settings
+from stream_app.store.alerts import Alerts
 from stream_app.store.as_of import AsOf
 from stream_app.store.database import Store
 from stream_app.store.findings import Findings
 from stream_app.store.ledger import Ledger, WatchRow
+from stream_app.store.outbox import Transaction
 from stream_app.store.queue import JobQueue
 
 _GRACE = 300_000  # milliseconds for which the wall clock waits for a window's last posts
+
+_Commit = Callable[[Findings, Announcer], None]
 
 
 class JobRunner:
     """Any number may work on one store: each job's results are committed once."""
 
-    def __init__(self, store: Store, settings: Settings) -> None:
-        self._store, self._calendar = store, settings.calendar()
+    def __init__(self, store: Store, settings: Settings, only_alerts: bool = False) -> None:
+        """With `only_alerts`, it fits no topics and writes no summaries, which no rule reads."""
+        self._store, self._settings, self._calendar = store, settings, settings.calendar()
+        self._only_alerts = only_alerts
         self._named = NamedFoci(settings)
         self._live: dict[int, tuple[int, bool]] = {}
-        self._labellers = defaultdict[int, Labeller](lambda: Labeller(settings, self._named))
+        self._labellers = defaultdict[int, Labeller](
+            lambda: Labeller(settings, self._named, refits=not only_alerts)
+        )
 
     def step(self) -> bool:
         """Do each watch's next job, and say whether there was any. A failed job stays queued."""
@@ -71,22 +84,43 @@ class JobRunner:
         return self._live[watch.id][1]
 
     def _run(self, name: str, watch: int, job: Job) -> None:
-        if job.kind == "topics":
+        if job.kind == "topics" and not self._only_alerts:
             load_kernels()
             self._withdraw_drafts(watch, job)
         with self._store.read() as connection:
             if not JobQueue(connection).holds(watch, job):
                 return
-            posts, findings = AsOf(connection, watch, job.cutoff), Findings(connection, watch)
-            if job.kind == "topics":
-                commit = self._labellers[watch].work(job, posts, findings)
-            elif job.kind == "forecast":
-                commit = forecast(job, findings, self._calendar)
-            else:
-                commit = Summariser(name, job, posts, findings, self._calendar, self._named).work()
+            commit = self._work(connection, name, watch, job)
         with self._store.write() as connection:
             if JobQueue(connection).finish(watch, job):
-                commit(Findings(connection, watch))
+                announcer = Announcer(connection, self._settings, name, watch)
+                commit(Findings(connection, watch), announcer)
+
+    def _work(self, connection: Transaction, name: str, watch: int, job: Job) -> _Commit:
+        posts, found = AsOf(connection, watch, job.cutoff), Findings(connection, watch)
+        if job.kind == "topics":
+            save = self._labellers[watch].work(job, posts, found)
+            return lambda findings, _: save(findings)
+        if job.kind == "forecast":  # it runs once for each window, so it tests the rules too
+            rows = forecast(job, found, self._calendar)
+            rules = WindowRules(name, job, found, Alerts(connection, watch), self._settings)
+            notices = [*rules.foci(posts, self._named), *rules.forecasts(rows)]
+
+            def commit_forecast(findings: Findings, announcer: Announcer) -> None:
+                findings.add_forecasts(rows)
+                for notice in notices:
+                    announcer.announce(notice, Mode(job.mode))
+
+            return commit_forecast
+        if self._only_alerts:
+            return lambda *_: None
+        summary = Summariser(name, job, posts, found, self._calendar, self._named).summary()
+
+        def commit_summary(findings: Findings, announcer: Announcer) -> None:
+            findings.save_summary(job, json.encode(summary).decode())
+            announcer.push(summary, Mode(job.mode))
+
+        return commit_summary
 
     def _withdraw_drafts(self, watch: int, job: Job) -> None:
         with self._store.read() as connection:

@@ -5,12 +5,10 @@ from collections.abc import Collection, Mapping, Sequence
 from itertools import chain, zip_longest
 from typing import Any, NamedTuple
 
-from msgspec import json
 from msgspec.structs import replace
 
 from models.events.stages import stage
 from stream_app.jobs.evidence import Evidence, Name
-from stream_app.jobs.labelling import Commit
 from stream_app.jobs.naming import NamedFoci
 from stream_app.jobs.summary import THIN, Subject, Summary, Volume
 from stream_app.jobs.tally import LEAST_SUBJECT, Counted, Tally, leading
@@ -52,11 +50,7 @@ class Summariser:
         self._thin = self._tally.now.whole.distinct < THIN
         self._topics_before = self._count_topics_before()
 
-    def work(self) -> Commit:
-        body = json.encode(self._summary()).decode()
-        return lambda findings: findings.save_summary(self._job, body)
-
-    def _summary(self) -> Summary:
+    def summary(self) -> Summary:
         job, now, before = self._job, self._tally.now, self._tally.before
         foci = [] if self._thin else leading(now.foci)[: _LEADING + 2]
         candidates = self._candidates()

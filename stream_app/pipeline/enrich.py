@@ -29,7 +29,7 @@ class Enricher:
         self._zone, self._key = settings.timezone, key
         self._id_key = key.digest(b"derived ids")
         self._watches = settings.watch_names()
-        self._matcher = Matcher({watch.name: watch.query for watch in settings.watches})
+        self._matcher = Matcher(settings.queries())
         self._analyser = Analyser(settings)
 
     def enrich(self, records: Sequence[Record]) -> list[EnrichedBatch]:

@@ -1,55 +1,76 @@
-"""The thread that runs window jobs beside ingest, under either shell."""
+"""The threads that run window jobs and follow the wall clock beside ingest, under either shell."""
 
 import logging
 import time
+from collections.abc import Callable
 from threading import Event, Thread
 from typing import Self
 
+from stream_app.alerts.ticks import Ticker
 from stream_app.errors import PassingError, ServiceError
 from stream_app.jobs.runner import JobRunner
 
 log = logging.getLogger("windvane")
 
 _POLL_SECONDS = 0.25
+_TICK_SECONDS = 2.0
 _QUIET_SECONDS = 3.0  # without a post, after which a watch is settled
 _SETTLE_SECONDS = 15.0  # between two settlings of one watch
 _RETRY_SECONDS = 30.0
 
 
-class JobThread:
-    """A failed job is logged and tried again; ingest never waits for it.
+class Background:
+    """What fails is logged and tried again; ingest never waits for it.
 
-    With `endless`, the input has no end at which to settle, so a watch is settled when it is quiet.
+    With a `ticker`, the input has no end at which to settle, so a watch is settled when it is
+    quiet.
     """
 
-    def __init__(self, runner: JobRunner, endless: bool) -> None:
-        self._runner, self._endless = runner, endless
+    def __init__(self, runner: JobRunner, ticker: Ticker | None) -> None:
+        self._runner, self._ticker = runner, ticker
         self._stopping = Event()
-        self._thread = Thread(target=self._work, name="jobs", daemon=True)
+        tasks = {"A window job": self._job} | ({"The silence check": self._tick} if ticker else {})
+        self._threads = [
+            Thread(target=self._repeat, args=task, name=task[0], daemon=True)
+            for task in tasks.items()
+        ]
         self._due: dict[str, tuple[int, float, float]] = {}
         """Each watch's latest post, when it was noticed, and when the watch was last settled."""
 
     def __enter__(self) -> Self:
-        self._thread.start()
+        for thread in self._threads:
+            thread.start()
         return self
 
     def __exit__(self, *_: object) -> None:
         self._stopping.set()
-        self._thread.join()
+        for thread in self._threads:
+            thread.join()
 
-    def _work(self) -> None:
+    def _repeat(self, name: str, step: Callable[[], float]) -> None:
+        """`step` gives the seconds to wait before the next."""
         pause = 0.0
         while not self._stopping.wait(pause):
             try:
-                pause = 0.0 if self._runner.step() else _POLL_SECONDS
-                if pause and self._endless:
-                    self._settle_quiet_watches()
+                pause = step()
             except ServiceError as error:
-                log.warning("A window job will be tried again: %s", error)
+                log.warning("%s will be tried again: %s", name, error)
                 pause = 1.0 if isinstance(error, PassingError) else _RETRY_SECONDS
             except Exception:
-                log.exception("A window job failed, and will be tried again.")
+                log.exception("%s failed, and will be tried again.", name)
                 pause = _RETRY_SECONDS
+
+    def _job(self) -> float:
+        if self._runner.step():
+            return 0.0
+        if self._ticker:
+            self._settle_quiet_watches()
+        return _POLL_SECONDS
+
+    def _tick(self) -> float:
+        if self._ticker:
+            self._ticker.tick()
+        return _TICK_SECONDS
 
     def _settle_quiet_watches(self) -> None:
         now = time.monotonic()

@@ -11,11 +11,12 @@ from queue import Empty, Queue
 from threading import Lock, Thread
 
 from producers.lines import Record
+from stream_app.alerts.ticks import Ticker
 from stream_app.jobs.runner import JobRunner
 from stream_app.pipeline.enrich import BATCH, Enricher
 from stream_app.pipeline.records import Counts, EnrichedBatch, Reject
 from stream_app.pipeline.track import Tracker
-from stream_app.runtime.background import JobThread
+from stream_app.runtime.background import Background
 from stream_app.runtime.keys import author_key
 from stream_app.settings import Settings
 from stream_app.store.database import Store
@@ -33,7 +34,7 @@ class EmbeddedRun:
     def __init__(self, store: Store, settings: Settings) -> None:
         self._enricher = Enricher(settings, author_key(settings, store))
         self._tracker = Tracker(store, settings)
-        self._jobs = JobRunner(store, settings)
+        self._jobs, self._ticker = JobRunner(store, settings), Ticker(store, settings)
         self._threads = settings.thread_count()
         self.counts = Counts()
         self.first_reject: Reject | None = None
@@ -45,7 +46,7 @@ class EmbeddedRun:
 
         An `endless` input may pause for long, so the wall clock closes its windows too.
         """
-        with JobThread(self._jobs, endless):
+        with Background(self._jobs, self._ticker if endless else None):
             yield from self._ingest(records)
 
     def finish(self) -> Iterator[int]:

@@ -14,13 +14,15 @@ import faust
 from aiokafka.errors import KafkaError
 
 from producers.publisher import check_topics
+from stream_app.alerts.ticks import Ticker
+from stream_app.delivery.dispatcher import Dispatcher
 from stream_app.errors import ServiceError
 from stream_app.jobs.runner import JobRunner
 from stream_app.pipeline.enrich import BATCH, Enricher
 from stream_app.pipeline.records import Counts
 from stream_app.pipeline.track import Tracker
 from stream_app.runtime import agents
-from stream_app.runtime.background import JobThread
+from stream_app.runtime.background import Background
 from stream_app.runtime.keys import author_key
 from stream_app.settings import Settings
 from stream_app.store.database import Store
@@ -84,7 +86,8 @@ class Worker:
             )
             apps.append(app)
         if store:
-            stack.enter_context(JobThread(JobRunner(store, settings), endless=True))
+            stack.enter_context(Dispatcher(store, settings))
+            stack.enter_context(Background(JobRunner(store, settings), Ticker(store, settings)))
             thread = stack.enter_context(ThreadPoolExecutor(1, "track"))
             app = self._app("track", folder, _TRACKED_AT_ONCE)
             first_watch = settings.watch_names()[0]

@@ -47,7 +47,7 @@ class Alerts:
         return (_stored(*row) for row in rows)
 
     def save(self, alert: Alert) -> None:
-        times = alert.history[0].at, alert.resolved_at
+        times = alert.fired_at, alert.resolved_at
         row = self._watch, alert.id, alert.rule, alert.subject, *times, json.encode(alert).decode()
         upsert(self._connection, alerts, [row], "replace", _RAISED)
 
@@ -77,6 +77,11 @@ class Alerts:
         """Give the watch's posts with these numbers, in time order."""
         rows = matching(self._connection, _POSTS, [*numbers], {"w": self._watch})
         return sorted(map(CitedPost._make, rows), key=lambda post: post.key)
+
+
+def watch_of(connection: Connection, alert: str) -> int | None:
+    watch: int | None = connection.scalar(select(alerts.c.watch).where(alerts.c.id == alert))
+    return watch
 
 
 def _stored(body: str, *times: int | None) -> StoredAlert:

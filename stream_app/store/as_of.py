@@ -131,9 +131,7 @@ _MEMBERS = _LABELLED.order_by(_KEY).limit(_CHUNK)
 _POSTS = _MEMBERS.join(posts, posts.c.key == _KEY).add_columns(
     *_FEATURES, *posts.c["sentiment", "positive", "precision"]
 )
-_CHOSEN = select(*posts.c[CitedPost._fields]).where(
-    posts.c.key.in_(VALUES)
-)
+_CHOSEN = select(*posts.c[CitedPost._fields]).where(posts.c.key.in_(VALUES))
 _WORDS = (
     select(posts.c.key, *_PLACE[:2], *posts.c["created_at", "words"])
     # An outer join fixes the order of the tables.

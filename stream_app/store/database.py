@@ -3,13 +3,14 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Self
 
 from sqlalchemy import URL, Connection, create_engine, event, inspect, make_url, text
 from sqlalchemy.exc import ArgumentError, DBAPIError, InterfaceError, OperationalError
 
-from stream_app.errors import PassingError, ServiceError
+from stream_app.errors import NoStoreError, PassingError, ServiceError
 
 REVISION = "0003"
 """The newest migration. Knowing it spares each command the import of Alembic."""
@@ -21,13 +22,14 @@ _SQLITE_PASSING = {sqlite3.SQLITE_BUSY, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOER
 class Store:
     """A SQLite file, or PostgreSQL by URL."""
 
-    def __init__(self, location: str, create: bool = True) -> None:
+    def __init__(self, location: str, create: bool = True, durable: bool = True) -> None:
+        """A file that is not `durable` may not survive a power cut."""
         url = _url(location)
         self.file = Path(url.database or "") if url.get_backend_name() == "sqlite" else None
         self.key_file = Path(f"{self.file}.key") if self.file else None
-        self.name = str(self.file or url.set(query={}))
+        self.name = store_name(location)
         if self.file and not create and not self.file.is_file():
-            raise ServiceError(f"There is no store at {self.name}; name one with --db.")
+            raise NoStoreError(f"There is no store at {self.name}; name one with --db.")
         if self.file:
             self.file.parent.mkdir(parents=True, exist_ok=True)
         try:
@@ -35,7 +37,7 @@ class Store:
         except ModuleNotFoundError:
             raise ServiceError('PostgreSQL needs its driver: pip install ".[postgres]".') from None
         if self.file:
-            event.listen(self._engine, "connect", _configure_sqlite)
+            event.listen(self._engine, "connect", partial(_configure_sqlite, durable))
         try:
             self._migrate(create)
         except BaseException:
@@ -79,7 +81,8 @@ class Store:
         if revision == REVISION:
             return
         if revision is None and (not create or (self.file and tables)):
-            raise ServiceError(f"{self.name} is not a Windvane store; name another with --db.")
+            kind = ServiceError if self.file and tables else NoStoreError
+            raise kind(f"{self.name} is not a Windvane store; name another with --db.")
         if revision is not None and revision > REVISION:
             raise ServiceError(f"{self.name} was written by a newer release; upgrade Windvane.")
 
@@ -107,6 +110,12 @@ class Store:
             raise kind(f"The store {self.name} cannot be used ({cause}); check `db`.") from error
 
 
+def store_name(location: str) -> str:
+    """Give a path, or a URL without its password and options."""
+    url = _url(location)
+    return str(url.database if url.get_backend_name() == "sqlite" else url.set(query={}))
+
+
 def _url(location: str) -> URL:
     if "://" not in location:
         return URL.create("sqlite", database=str(Path(location).expanduser().absolute()))
@@ -123,10 +132,10 @@ def _url(location: str) -> URL:
     return url.set(drivername="postgresql+psycopg")
 
 
-def _configure_sqlite(connection: sqlite3.Connection, _: object) -> None:
+def _configure_sqlite(durable: bool, connection: sqlite3.Connection, _: object) -> None:
     connection.isolation_level = None  # the Store begins each transaction itself
     connection.executescript(
         "PRAGMA busy_timeout = 30000; PRAGMA cache_size = -32000; PRAGMA wal_autocheckpoint = 8000;"
         # A commit must survive a power cut, because Kafka is told that it happened.
-        "PRAGMA synchronous = FULL;"
+        f"PRAGMA synchronous = {'FULL' if durable else 'OFF'};"
     )

@@ -1,7 +1,7 @@
 """Read what is stored."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,10 +10,14 @@ from sqlalchemy import BigInteger, Connection, Select, and_, bindparam, func, se
 from models.events.description import Description, describe, members_of
 from models.events.stages import Stage, stage
 from stream_app.errors import ServiceError
+from stream_app.pipeline.records import EnrichedPost
 from stream_app.pipeline.windows import ALWAYS, HOUR, Period, Windows
+from stream_app.store.alerts import Alerts
+from stream_app.store.as_of import AsOf
 from stream_app.store.bulk import StoredRow
 from stream_app.store.findings import Findings
 from stream_app.store.ledger import Ledger
+from stream_app.store.outbox import Delivery, alert_deliveries
 from stream_app.store.schema import (
     event_hours,
     events,
@@ -111,6 +115,32 @@ class Queries:
 
     def windows(self, watch: int) -> Windows:
         return Ledger(self._connection).windows(watch)
+
+    def alerts(self, watch: int) -> Alerts:
+        return Alerts(self._connection, watch)
+
+    def deliveries(self, alert: str) -> dict[str, list[Delivery]]:
+        return alert_deliveries(self._connection, alert)
+
+    def roots(self, watch: int, joined: Collection[int]) -> dict[int, int]:
+        """Map events to where merges have taken them."""
+        return AsOf(self._connection, watch, ALWAYS.end).roots(joined)
+
+    def arrivals(self, watch: int) -> Iterator[list[EnrichedPost]]:
+        """Give a watch's posts in the order in which they came, in chunks."""
+        query = (
+            select(*posts.c[EnrichedPost.__struct_fields__])
+            .join_from(memberships, posts, posts.c.key == memberships.c.post)
+            .where(memberships.c.watch == watch)
+            .order_by(memberships.c.sequence)
+        )
+        rows = self._connection.execute(query, execution_options=_STREAMED)
+        return ([EnrichedPost(*row) for row in chunk] for chunk in rows.partitions())
+
+    def dimensions(self) -> dict[str, int]:
+        """Give the length of each model's vectors."""
+        query = select(posts.c.model, func.max(func.length(posts.c.vector))).group_by(posts.c.model)
+        return {model: length for model, length in self._connection.execute(query)}
 
     def findings(self, watch: int) -> Findings:
         return Findings(self._connection, watch)

@@ -56,7 +56,7 @@ def from_files(paths: Sequence[Path], settings: Settings, watch: str | None) -> 
     from stream_app.pipeline.watches import Matcher
 
     settings.watch_names(watch)
-    post_words, matcher = segmenter(settings).post_words, Matcher(settings.watches)
+    post_words, matcher = segmenter(settings).post_words, Matcher(settings.queries())
     rows = (row for path in paths for row in read_table(path))
     for number, (place, row) in enumerate(rows, 1):
         text = _text(row.get("text"))

@@ -1,0 +1,88 @@
+"""`windvane check`."""
+
+from concurrent.futures import ThreadPoolExecutor
+from typing import TYPE_CHECKING, Annotated
+
+from typer import BadParameter, Exit, Option
+
+from stream_app.cli.alert_wording import AlertPhrases, alert_phrases
+from stream_app.cli.options import Config, Database, Language
+from stream_app.cli.terminal import say
+
+if TYPE_CHECKING:
+    from stream_app.settings import Settings
+
+
+def check(
+    send_test: Annotated[
+        bool, Option("--send-test", help="Send a test message to each channel.")
+    ] = False,
+    config: Config = None,
+    db: Database = None,
+    lang: Language = None,
+) -> None:
+    """Validate the settings, print those in force without secrets, and show each channel's state."""
+    import tomli_w
+
+    from stream_app.settings import load_settings
+    from stream_app.store.database import store_name
+
+    settings, words = load_settings(config, db), alert_phrases(lang)
+    if send_test and not settings.channels:
+        raise BadParameter("there are no channels; see docs/channels.md.", param_hint="--send-test")
+    _validate(settings)
+    shown = settings.model_dump(mode="json", exclude_none=True)
+    print(tomli_w.dumps(shown | {"db": store_name(settings.db.get_secret_value())}), flush=True)
+    say(words.valid)
+    if not settings.channels:
+        return say(words.no_channels)
+    passed = not send_test or _test(settings, words)
+    _show_states(settings, words)
+    raise Exit(0 if passed else 1)
+
+
+def _validate(settings: "Settings") -> None:
+    """Load what the settings name, as a run would."""
+    from stream_app.lexicon import lexicon_scorer
+    from stream_app.pipeline.analysis import model_folder, segmenter
+    from stream_app.pipeline.watches import Matcher
+
+    Matcher(settings.queries())
+    Matcher(settings.alerts.queries())
+    for channel in settings.channels:
+        channel.credentials()
+    model_folder(settings).manifest()
+    if settings.text.model_fields_set:
+        segmenter(settings)
+    if settings.lexicon.model_fields_set:
+        lexicon_scorer(settings.lexicon)
+
+
+def _test(settings: "Settings", words: AlertPhrases) -> bool:
+    from stream_app.delivery.sending import send_test
+
+    with ThreadPoolExecutor(len(settings.channels)) as pool:
+        outcomes = list(pool.map(lambda c: send_test(c, settings.timezone), settings.channels))
+    for channel, outcome in zip(settings.channels, outcomes, strict=True):
+        verdict = words.test_passed if outcome.delivered else words.test_failed
+        say(verdict.format(channel.name, outcome.error))
+    return all(outcome.delivered for outcome in outcomes)
+
+
+def _show_states(settings: "Settings", words: AlertPhrases) -> None:
+    from stream_app.errors import NoStoreError
+    from stream_app.store.database import Store
+    from stream_app.store.outbox import channel_states
+
+    try:
+        with Store(settings.db.get_secret_value(), create=False) as store, store.read() as reading:
+            states = channel_states(reading)
+    except NoStoreError:  # nothing has run yet
+        return
+    for name, state in states.items():
+        say(words.channel.format(name, state))
+        if state.last_error and state.last_error_at:
+            when = state.last_error_at.astimezone(settings.timezone)
+            say("  " + words.last_error.format(state.last_error, when))
+        if state.stopped:
+            say("  " + words.stopped)
