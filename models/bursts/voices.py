@@ -46,8 +46,7 @@ class Chorus(Struct, array_like=True, gc=False):
 
     def hear(self, voice: Voice) -> bool:
         """Count a voice, unless it repeats a recent one."""
-        _, time, author, sketch = voice.number, voice.time, voice.author, voice.sketch
-        recent = self.recent
+        time, author, sketch, recent = voice.time, voice.author, voice.sketch, self.recent
         while recent and recent[0].time <= time - HOUR * 60_000:
             del recent[0]
         for other in recent:

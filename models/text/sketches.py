@@ -38,7 +38,7 @@ def _sketch(
 ) -> NDArray[np.uint64]:
     found, least, at = np.zeros(len(ends), np.uint64), np.empty(64, np.uint32), 0
     for text, end in enumerate(ends):
-        least[:], pairs, previous, named = 0xFFFFFFFF, 0, 0, False
+        least[:], pairs, previous, named = 0xFFFFFFFF, 0, np.int64(0), False
         while at < end:
             code, at = codes[at], at + 1
             if code in (_HASH, _OPEN):

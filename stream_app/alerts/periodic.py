@@ -50,19 +50,15 @@ class WindowRules:
             if most < rules.least_authors and not alert:
                 continue
             expected, seen = self._expected(name, alert)
-            needed = log(tests / rules.false_alarms_per_day)
-
-            def stands(count: int, alert=alert, expected=expected, seen=seen) -> bool:
-                return count >= max(rules.least_authors, 2 * expected) and (
-                    bool(alert) or (seen > 0 and surprise(count, expected, seen) >= needed)
-                )
-
-            authors, voices = self._voices(name, posts) if stands(most) else (most, [])
+            authors, voices = most, list[CitedPost]()
+            if stands := self._stands(most, expected, seen, alert, tests):
+                authors, voices = self._voices(name, posts)
+                stands = self._stands(authors, expected, seen, alert, tests)
             hours = round((job.end - job.start) / HOUR)
             reason = say("sensitive-focus", authors=authors, hours=hours, expected=amount(expected))
-            if alert and not stands(authors):
+            if alert and not stands:
                 yield self._resolution(alert, reason)
-            elif stands(authors) and authors >= rules.escalate_by * _told(alert):
+            elif stands and authors >= rules.escalate_by * _told(alert):
                 cues = [word for post in voices for word in named.cues(name, post)]
                 title = {language: term(name, language) for language in ("en", "zh")}
                 told = replace(account(voices, cues), title=title)
@@ -99,6 +95,15 @@ class WindowRules:
                 )
                 told = Account(say(series))
                 yield self._notice("forecast", series, place, alert, severity, told, reason, None)
+
+    def _stands(
+        self, count: int, expected: float, seen: float, alert: Alert | None, tests: int
+    ) -> bool:
+        """An open alert needs only to stay high; a new one must also be unlikely."""
+        needed = log(tests / self._rules.false_alarms_per_day)
+        return count >= max(self._rules.least_authors, 2 * expected) and (
+            bool(alert) or (seen > 0 and surprise(count, expected, seen) >= needed)
+        )
 
     def _was_under(self, row: ForecastRow, limit: float) -> bool:
         hours = self._findings.counts("all", "", Period(self._job.end - DAY, self._job.end))

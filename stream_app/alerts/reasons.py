@@ -41,7 +41,8 @@ _REASONS = {
     "forecast": (
         "Forecast {value} (80% interval {low} to {high}) from {time:%Y-%m-%d %H:%M}, "
         "against a limit of {limit}.",
-        "预测 {time:%Y-%m-%d %H:%M} 起的时段达到 {value}（80% 区间 {low} 至 {high}），限值为 {limit}。",
+        "预测 {time:%Y-%m-%d %H:%M} 起的时段达到 {value}（80% 区间 {low} 至 {high}），"
+        "限值为 {limit}。",
     ),
     "silence": (
         "No post for {minutes:,} min, against {expected} expected.",

@@ -111,16 +111,17 @@ class Sentinel:
             if event:
                 self._choruses[event] = chorus
         if not chorus.hear(voice):
-            return None
+            return
         story = self._stories.by_event.get(event)
         if story and story.resolved_at is None:
             self._stories.hear(story, voice, text)
-            return None
+            return
         ordinary = self._traffic.voices.hear(replace(voice, sketch=0))
         if event and "burst" not in self._rules.off:
             excess = self._traffic.burst(chorus, self._rules.least_authors)
             if excess and excess.surprise >= self._bar:
-                return self._burst(voice, event, excess, story)
+                self._burst(voice, event, excess, story)
+                return
         if ordinary and voice.negative and self._traffic.negative.hear(voice):
             self._negative(voice, text)
 
@@ -132,7 +133,8 @@ class Sentinel:
         if story and story.resolved_at is None:
             story.usual += excess.expected * HOUR / excess.minutes
             stories.attach(story, event, chorus)
-            return stories.review(story, voice.time)
+            stories.review(story, voice.time)
+            return
         story = story or Story(alert_name(self._watch, "burst", voice.number), "burst")
         story.usual = excess.expected * HOUR / excess.minutes
         story.chorus = Chorus(chorus.end, chorus.counts.copy())
@@ -150,12 +152,13 @@ class Sentinel:
         if story := self._stories.open("negative-surge"):
             share = sum(traffic.negative.counts) / max(sum(traffic.voices.counts), 1)
             active = share >= story.usual + rules.negative_rise / 2
-            return self._stories.hear(story, voice, text, active)
+            self._stories.hear(story, voice, text, active)
+            return
         if "negative-surge" in rules.off or voice.time < vigil.surge_explained_at + _SURGE_PAUSE:
-            return None
+            return
         excess = traffic.negative_surge(2 * rules.least_authors, rules.negative_rise)
         if not excess or excess.surprise < self._bar - _MARGIN:
-            return None
+            return
         voices = _within(traffic.negative, excess.minutes)
         if (
             (kin := self._stories.kin(voices))
@@ -163,7 +166,7 @@ class Sentinel:
             and kin.severity != "info"
         ):
             vigil.surge_explained_at = voice.time
-            return None
+            return
         name, whole = alert_name(self._watch, "negative-surge", voice.number), traffic.voices
         story = Story(name, "negative-surge", severity="warning")
         story.usual = traffic.usual_negative_share() or 0.0
@@ -180,9 +183,10 @@ class Sentinel:
             stray = story.active_at - voice.time > _LATE  # then it would never resolve
             stories.expire(2 * story.active_at if stray else voice.time, story)
         if story := stories.open("term", term.query):
-            return stories.hear(story, voice, text)
+            stories.hear(story, voice, text)
+            return
         if copy:
-            return None
+            return
         if voice.minute < terms[term.query].end - HOUR:  # the last one's time was stray
             terms[term.query] = Chorus()
         chorus = terms[term.query]

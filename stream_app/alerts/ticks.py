@@ -24,7 +24,7 @@ _NIGHT = 0.25  # of the rate so far, while there is no earlier day to go by
 
 
 class Ticker:
-    """A silence counts from this process's start at the earliest, since a backlog may be waiting."""
+    """A silence counts from this process's start at the earliest, as a backlog may be waiting."""
 
     def __init__(self, store: Store, settings: Settings) -> None:
         self._store, self._settings, self._harm = store, settings, HarmReader()

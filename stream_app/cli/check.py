@@ -21,7 +21,7 @@ def check(
     db: Database = None,
     lang: Language = None,
 ) -> None:
-    """Validate the settings, print those in force without secrets, and show each channel's state."""
+    """Validate the settings, print those in force without secrets, and each channel's state."""
     import tomli_w
 
     from stream_app.settings import load_settings
@@ -51,7 +51,7 @@ def _validate(settings: "Settings") -> None:
     Matcher(settings.alerts.queries())
     for channel in settings.channels:
         channel.credentials()
-    model_folder(settings).manifest()
+    model_folder(settings).read_manifest()
     if settings.text.model_fields_set:
         segmenter(settings)
     if settings.lexicon.model_fields_set:

@@ -34,7 +34,7 @@ class Alerts:
     def get(self, alert: str, lock: bool = False) -> StoredAlert | None:
         query = _ALERT.with_for_update() if lock else _ALERT
         row = self._connection.execute(query, {"w": self._watch, "id": alert}).first()
-        return row and _stored(*row)
+        return _stored(*row) if row else None
 
     def open(self, rule: str) -> dict[str, Alert]:
         """Give a rule's unresolved alerts, by subject."""

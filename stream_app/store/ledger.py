@@ -36,16 +36,16 @@ class Ledger:
     """Writes through one open transaction."""
 
     def __init__(self, connection: Connection) -> None:
-        self.connection = self._connection = connection
+        self.connection = connection
 
     def key_fingerprint(self) -> str | None:
         query = select(facts.c.value).where(facts.c.name == "author_key")
-        fingerprint: str | None = self._connection.scalar(query)
+        fingerprint: str | None = self.connection.scalar(query)
         return fingerprint
 
     def check_key(self, fingerprint: str) -> None:
         """Record the first author key, and refuse any other."""
-        upsert(self._connection, facts, [("author_key", fingerprint)])
+        upsert(self.connection, facts, [("author_key", fingerprint)])
         if self.key_fingerprint() != fingerprint:
             raise ServiceError(
                 "This store's authors were hashed with another key; "
@@ -56,32 +56,32 @@ class Ledger:
         """Read a watch's row, making it if need be, and hold it until the transaction ends."""
         columns = (watches.c[field.name] for field in fields(WatchRow))
         query = select(*columns).where(watches.c.name == name).with_for_update()
-        if (row := self._connection.execute(query).first()) is None:
+        if (row := self.connection.execute(query).first()) is None:
             zeros = ("sequence", "model_since", "watermark", *COUNTERS)
             new = (name, "", "{}", *[0] * len(zeros))
-            upsert(self._connection, watches, [new], columns=("name", "model", "lanes", *zeros))
-            row = self._connection.execute(query).one()
+            upsert(self.connection, watches, [new], columns=("name", "model", "lanes", *zeros))
+            row = self.connection.execute(query).one()
         return WatchRow(*row)
 
     def save_watch(self, watch: WatchRow) -> None:
-        self._connection.execute(update(watches).where(watches.c.id == watch.id), asdict(watch))
+        self.connection.execute(update(watches).where(watches.c.id == watch.id), asdict(watch))
 
     def windows(self, watch: int) -> Windows:
         query = select(schema.windows.c.state).where(schema.windows.c.watch == watch)
-        return json.decode(self._connection.scalar(query) or "{}", type=Windows)
+        return json.decode(self.connection.scalar(query) or "{}", type=Windows)
 
     def save_windows(self, watch: int, windows: Windows, jobs: Sequence[Job]) -> None:
         state = json.encode(windows, order="deterministic").decode()
-        upsert(self._connection, schema.windows, [(watch, state)], "replace")
-        upsert(self._connection, schema.jobs, [(watch, *job) for job in jobs])
+        upsert(self.connection, schema.windows, [(watch, state)], "replace")
+        upsert(self.connection, schema.jobs, [(watch, *job) for job in jobs])
 
     def add_counts(self, watch: int, counts: Counts) -> None:
         sums = {name: watches.c[name] + count for name, count in asdict(counts).items()}
-        self._connection.execute(update(watches).where(watches.c.id == watch).values(sums))
+        self.connection.execute(update(watches).where(watches.c.id == watch).values(sums))
 
     def add_rejects(self, rejects: Sequence[Reject]) -> None:
         rows = [astuple(reject) for reject in rejects]
-        upsert(self._connection, schema.rejects, rows, columns=Reject.__struct_fields__)
+        upsert(self.connection, schema.rejects, rows, columns=Reject.__struct_fields__)
 
     def add_posts(self, watch: int, entries: Sequence[Entry]) -> list[Entry]:
         """Store the posts not yet stored, and give the entries that are new to the watch."""
@@ -100,7 +100,7 @@ class Ledger:
                 shared[key] = len(fresh)
             members.add(key)
             fresh.append(entry)
-        upsert(self._connection, posts, new, columns=_POST_FIELDS)
+        upsert(self.connection, posts, new, columns=_POST_FIELDS)
         # Where another watch stored the post first, its version stands, and a restart will see it.
         for row in self._matching(select(*posts.c[_POST_FIELDS]), "key", list(shared)):
             entry, post = fresh[shared[row.key]], EnrichedPost(*row)
@@ -119,7 +119,7 @@ class Ledger:
     ) -> None:
         """Record the events that the posts from number `first` joined, and what became of them."""
         connection, assigned = (
-            self._connection,
+            self.connection,
             zip(batch, changes.events, changes.copies, strict=True),
         )
         members = [
@@ -149,13 +149,13 @@ class Ledger:
     def retire_all(self, watch: int, sequence: int) -> None:
         live = select(centroids.c.event).where(centroids.c.watch == watch)
         retired = update(events).where(events.c.watch == watch, events.c.id.in_(live))
-        self._connection.execute(retired.values(ended=sequence))
+        self.connection.execute(retired.values(ended=sequence))
         for table in (centroids, schema.choruses):
-            self._connection.execute(delete(table).where(table.c.watch == watch))
+            self.connection.execute(delete(table).where(table.c.watch == watch))
 
     def centroids(self, watch: int) -> Iterator[bytes]:
         query = select(centroids.c.state).where(centroids.c.watch == watch)
-        yield from self._connection.scalars(query)
+        yield from self.connection.scalars(query)
 
     def recent_posts(
         self, watch: int, after: int, model: str
@@ -172,7 +172,7 @@ class Ledger:
             .where(memberships.c.watch == watch, memberships.c.sequence > after)
             .order_by(memberships.c.sequence)
         )
-        rows = self._connection.execute(query).all()
+        rows = self.connection.execute(query).all()
         return [PostFeatures(*row[:-1]) for row in rows], [row.copy for row in rows]
 
     def _stored(
@@ -195,4 +195,4 @@ class Ledger:
         self, query: Select[*tuple[Any, ...]], column: str, values: Sequence[bytes]
     ) -> Iterator[StoredRow]:
         query = query.where(posts.c[column].in_(VALUES))
-        return matching(self._connection, query, values)
+        return matching(self.connection, query, values)

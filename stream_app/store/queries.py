@@ -140,7 +140,7 @@ class Queries:
     def dimensions(self) -> dict[str, int]:
         """Give the length of each model's vectors."""
         query = select(posts.c.model, func.max(func.length(posts.c.vector))).group_by(posts.c.model)
-        return {model: length for model, length in self._connection.execute(query)}
+        return dict(self._connection.execute(query).all())
 
     def findings(self, watch: int) -> Findings:
         return Findings(self._connection, watch)

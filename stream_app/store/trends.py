@@ -75,7 +75,7 @@ class Trends:
         hour = region_hours.c.hour
         query = select(hour, func.sum(region_hours.c.posts).cast(BigInteger)).group_by(hour)
         inside = region_hours.c.watch == self._watch, hour >= period.start, hour < period.end
-        return {start: posts for start, posts in self._connection.execute(query.where(*inside))}
+        return dict(self._connection.execute(query.where(*inside)).all())
 
     def forecasts(self, step: str) -> Iterator[ForecastRow]:
         query = (
