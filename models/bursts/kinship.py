@@ -1,7 +1,8 @@
 """Whether a new burst follows up a story that is already known."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cache
 from math import log
 from typing import NamedTuple, Self
 
@@ -16,6 +17,9 @@ _LIFT = 5.0  # and how much commoner it is there than in ordinary posts
 _BORNE = 0.2  # the weight of a story's marks that its follow-ups carry, on average
 _MOST = 0.5
 _SELDOM = 0.1
+_CORE_SHARE, _CORE_ELSEWHERE, _CORE_BORNE = 0.7, 0.03, 1 / 3
+_NOWHERE = frozenset("中国 我国 全国 外国 国外 海外 国内 回国 出国 治安 太平 城市 台风".split())
+"""The dictionary calls these places, but they locate nothing."""
 
 
 class Telling(NamedTuple):
@@ -31,6 +35,8 @@ class Signature(Struct, frozen=True, array_like=True):
     marks: dict[str, float] = {}
     places: dict[str, float] = {}
     incidents: dict[str, float] = {}
+    core: str = ""
+    """An incident's rarest character, which outlasts its wording: 枪击案, 枪手, 枪案, 禁枪."""
 
     @classmethod
     def of(cls, posts: Sequence[Telling], ordinary: Sequence[frozenset[str]]) -> Self:
@@ -44,11 +50,9 @@ class Signature(Struct, frozen=True, array_like=True):
                     weights[word] = share * log(lift)
         marks = sorted(weights, key=lambda word: (-weights[word], word))[:_MARKS]
         whole = sum(weights[word] for word in marks)
-        return cls(
-            {word: weights[word] / whole for word in marks},
-            _places(shares),
-            _shares(post.incidents for post in posts),
-        )
+        places, incidents = _places(shares), _shares(post.incidents for post in posts)
+        core = _core(posts, ordinary, places) if max(incidents.values(), default=0) >= _MOST else ""
+        return cls({word: weights[word] / whole for word in marks}, places, incidents, core)
 
     def kinship(self, posts: Sequence[Telling]) -> float:
         """Give how much of this story the posts carry, or 0 if they are no follow-up.
@@ -56,14 +60,42 @@ class Signature(Struct, frozen=True, array_like=True):
         Another place, or another sort of incident, is another story, however alike the words.
         """
         texts = [" ".join(post.words) for post in posts]
-        borne = sum(w for word, w in self.marks.items() for text in texts if word in text)
-        if borne < _BORNE * len(posts):
+        borne = {
+            word: weight * sum(word in text for text in texts) / len(posts)
+            for word, weight in self.marks.items()
+        }
+        told = sum(share for word, share in borne.items() if word not in self.places)
+        told = min(sum(borne.values()), 2 * told)  # a place alone is no story
+        cored = sum(self.core in text for text in texts) if self.core else 0
+        if told < _BORNE and cored < _CORE_BORNE * len(posts):
             return 0.0
         places = _places(_shares(post.words for post in posts))
         incidents = _shares(post.incidents for post in posts)
         if _conflict(self.incidents, incidents) or _conflict(self.places, places):
             return 0.0
-        return borne / len(posts)
+        return max(told, _BORNE)
+
+
+def _core(posts: Sequence[Telling], ordinary: Sequence[frozenset[str]], places: Iterable[str]) -> str:
+    usual = _shares(frozenset("".join(words)) for words in ordinary)
+    general, placed = _character_shares(), "".join(places)
+    rare = [
+        character
+        for character, share in _shares(frozenset("".join(post.words)) for post in posts).items()
+        if share >= _CORE_SHARE
+        and not (character.isascii() or character in placed)
+        and max(usual.get(character, 0), general[character]) <= _CORE_ELSEWHERE
+    ]
+    return min(rare, key=general.__getitem__, default="")
+
+
+@cache
+def _character_shares() -> defaultdict[str, float]:
+    shares = defaultdict[str, float](float)
+    for word, share in word_shares()[0].items():
+        for character in {*word}:
+            shares[character] += share
+    return shares
 
 
 def _conflict(one: dict[str, float], other: dict[str, float]) -> bool:
@@ -75,7 +107,8 @@ def _conflict(one: dict[str, float], other: dict[str, float]) -> bool:
 
 
 def _places(shares: dict[str, float]) -> dict[str, float]:
-    return {word: s for word, s in shares.items() if s >= _SELDOM and word in place_names()}
+    places = {word for word in shares if word in place_names()} - _NOWHERE
+    return {word: share for word, share in shares.items() if share >= _SELDOM and word in places}
 
 
 def _shares(groups: Iterable[frozenset[str]]) -> dict[str, float]:

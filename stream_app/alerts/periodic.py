@@ -60,8 +60,9 @@ class WindowRules:
                 yield self._resolution(alert, reason)
             elif stands and authors >= rules.escalate_by * _told(alert):
                 cues = [word for post in voices for word in named.cues(name, post)]
-                title = {language: term(name, language) for language in ("en", "zh")}
-                told = replace(account(voices, cues), title=title)
+                told = account(voices, cues)
+                title = {key: f"{term(name, key)}: {about}" for key, about in told.title.items()}
+                told = replace(told, title=title)
                 yield self._notice(
                     "sensitive-focus", name, place, alert, "warning", told, reason, authors
                 )

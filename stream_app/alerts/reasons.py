@@ -12,6 +12,10 @@ _REASONS = {
         "{authors:,} authors in the last hour, after {before:,} at the last notice.",
         "最近一小时有 {authors:,} 位作者发帖，上次通知时为 {before:,} 位。",
     ),
+    "level": (
+        "{authors:,} authors in the last hour.",
+        "最近一小时有 {authors:,} 位作者发帖。",
+    ),
     "grave": (
         "Of the last {whole}, {part} report danger to life.",
         "最近 {whole} 位中有 {part} 位提到危及生命的情况。",

@@ -14,8 +14,16 @@ Mood = tuple[Harm, bool]
 """What a voice reports, and whether it is negative."""
 
 _GRAVE_SHARE, _HARM_SHARE = 0.5, 0.4
-_ANGER_SHARE, _ANGRY_VOICES = 0.6, 10
+_ANGER_SHARE, _ANGRY_VOICES = 0.7, 15
 _FURY_SHARE, _FURY_AN_HOUR = 0.8, 500
+
+
+def harm_of(moods: Sequence[Mood]) -> Harm:
+    """Give the harm that enough of the voices report."""
+    if sum(harm == Harm.GRAVE for harm, _ in moods) >= _GRAVE_SHARE * max(len(moods), 1):
+        return Harm.GRAVE
+    harmed = sum(harm > Harm.NONE for harm, _ in moods)
+    return Harm.LESSER if harmed >= _HARM_SHARE * max(len(moods), 1) else Harm.NONE
 
 
 def judge(moods: Sequence[Mood], hourly: int, critical: int) -> tuple[Severity, Words | None]:
@@ -24,12 +32,12 @@ def judge(moods: Sequence[Mood], hourly: int, critical: int) -> tuple[Severity, 
     grave = sum(harm == Harm.GRAVE for harm, _ in moods)
     harmed = sum(harm > Harm.NONE for harm, _ in moods)
     angry = sum(negative for _, negative in moods)
-    if grave >= _GRAVE_SHARE * whole:
+    if (level := harm_of(moods)) == Harm.GRAVE:
         enough = hourly * grave >= critical * whole
         return "critical" if enough else "warning", say("grave", part=grave, whole=whole)
     if angry >= _FURY_SHARE * whole and hourly >= _FURY_AN_HOUR:
         return "critical", say("anger", part=angry, whole=whole)
-    if harmed >= _HARM_SHARE * whole:
+    if level:
         return "warning", say("harm", part=harmed, whole=whole)
     if angry >= _ANGER_SHARE * whole and whole >= _ANGRY_VOICES:
         return "warning", say("anger", part=angry, whole=whole)

@@ -8,6 +8,7 @@ from msgspec import Struct, field
 from models.bursts.kinship import Signature
 from models.bursts.scan import Traffic
 from models.bursts.voices import Chorus, Voice
+from models.concerns.harm import Harm
 from stream_app.alerts.severity import Mood
 from stream_app.delivery.channel import Rule, Severity
 from stream_app.pipeline.clock import Lane
@@ -24,6 +25,8 @@ class Story(Struct):
     """The live events whose posts are its own."""
     chorus: Chorus = field(default_factory=Chorus)
     moods: list[Mood] = []
+    harm: Harm = Harm.NONE
+    """The worst that its voices have reported."""
     earliest: list[int] = []
     """The numbers of its first posts."""
     signature: Signature = field(default_factory=Signature)

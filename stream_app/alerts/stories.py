@@ -10,11 +10,12 @@ from stream_app.alerts.accounts import Archive, account, signature, tellings
 from stream_app.alerts.reasons import joined, say
 from stream_app.alerts.record import Notice, Update, Words
 from stream_app.alerts.rules import Rules
-from stream_app.alerts.severity import MOODS, judge
+from stream_app.alerts.severity import MOODS, Mood, harm_of, judge
 from stream_app.alerts.state import Story
 from stream_app.delivery.channel import SEVERITIES, Severity
 from stream_app.delivery.message import Status
 from stream_app.pipeline import windows
+from stream_app.store.as_of import CitedPost
 
 _EARLIEST = 4
 _CALM_VOICES, _CALM_OF_PEAK = 3, 0.02  # an hour
@@ -35,10 +36,15 @@ class Stories:
         return next((s for s in self._stories if (s.rule, s.subject) == (rule, subject)), None)
 
     def kin(self, voices: Sequence[Voice]) -> Story | None:
-        """Give the burst that these voices follow up, if there is one."""
-        bursts = [story for story in self._stories if story.rule == "burst"]
-        posts = tellings(self._archive([v.number for v in voices]), self._harm) if bursts else []
-        scores = [story.signature.kinship(posts) for story in bursts]
+        """Give the burst that these voices follow up, if there is one.
+
+        News of worse harm is no follow-up: a typhoon's talk must not drown a trapped family.
+        """
+        if not (bursts := [story for story in self._stories if story.rule == "burst"]):
+            return None
+        posts = self._archive([voice.number for voice in voices])
+        harm, told = harm_of(self._moods(posts)), tellings(posts, self._harm)
+        scores = [story.signature.kinship(told) * (story.harm >= harm) for story in bursts]
         return bursts[scores.index(max(scores))] if any(scores) else None
 
     def fire(self, story: Story, voices: Sequence[Voice], authors: int, reason: Words) -> None:
@@ -54,6 +60,7 @@ class Stories:
         if not again:
             self._sign(story)
         story.active_at = max(voice.time for voice in voices)
+        story.harm = max(story.harm, harm_of(story.moods))
         severity, ground = self._judge(story)
         reason = joined(say("again") if again else None, reason, ground)
         self._tell(story, "firing", severity, story.active_at, authors, reason)
@@ -95,8 +102,10 @@ class Stories:
         hourly, (severity, ground) = sum(story.chorus.counts), self._judge(story)
         step = self._rules.escalate_by * max(story.told, self._rules.least_authors)
         grown = hourly >= step and time - story.told_at >= _BETWEEN_STEPS
+        story.harm = max(story.harm, harm_of(story.moods))
         if grown or severity != story.severity:
-            reason = joined(say("growth", authors=hourly, before=story.told), ground)
+            size = "growth" if hourly > story.told else "level"
+            reason = joined(say(size, authors=hourly, before=story.told), ground)
             story.active_at = max(story.active_at, time)
             self._tell(story, "escalated", severity, max(time, story.told_at), hourly, reason)
 
@@ -153,8 +162,10 @@ class Stories:
     def _feel(self, story: Story, voices: Sequence[Voice]) -> None:
         voices = sorted(voices, key=lambda voice: (voice.time, voice.number))[-MOODS:]
         posts = self._archive([voice.number for voice in voices])
-        moods = [(self._harm.read(post.text), (post.negative or 0) >= 500) for post in posts]
-        story.moods = (story.moods + moods)[-MOODS:]
+        story.moods = (story.moods + self._moods(posts))[-MOODS:]
+
+    def _moods(self, posts: Sequence[CitedPost]) -> list[Mood]:
+        return [(self._harm.read(post.text), (post.negative or 0) >= 500) for post in posts]
 
     def _sign(self, story: Story) -> None:
         if story.rule == "burst":
