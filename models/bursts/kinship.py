@@ -76,7 +76,9 @@ class Signature(Struct, frozen=True, array_like=True):
         return max(told, _BORNE)
 
 
-def _core(posts: Sequence[Telling], ordinary: Sequence[frozenset[str]], places: Iterable[str]) -> str:
+def _core(
+    posts: Sequence[Telling], ordinary: Sequence[frozenset[str]], places: Iterable[str]
+) -> str:
     usual = _shares(frozenset("".join(words)) for words in ordinary)
     general, placed = _character_shares(), "".join(places)
     rare = [

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from models.bursts.voices import HOUR, Chorus, Voice
-from models.concerns.harm import HarmReader
+from models.concerns.harm import Harm, HarmReader
 from stream_app.alerts.accounts import Archive, account, signature, tellings
 from stream_app.alerts.reasons import joined, say
 from stream_app.alerts.record import Notice, Update, Words
@@ -38,13 +38,15 @@ class Stories:
     def kin(self, voices: Sequence[Voice]) -> Story | None:
         """Give the burst that these voices follow up, if there is one.
 
-        News of worse harm is no follow-up: a typhoon's talk must not drown a trapped family.
+        Danger to life follows up nothing milder: a typhoon's talk must not drown a trapped family.
         """
         if not (bursts := [story for story in self._stories if story.rule == "burst"]):
             return None
         posts = self._archive([voice.number for voice in voices])
-        harm, told = harm_of(self._moods(posts)), tellings(posts, self._harm)
-        scores = [story.signature.kinship(told) * (story.harm >= harm) for story in bursts]
+        if harm_of(self._moods(posts)) == Harm.GRAVE:
+            bursts = [story for story in bursts if story.harm == Harm.GRAVE]
+        told = tellings(posts, self._harm)
+        scores = [story.signature.kinship(told) for story in bursts]
         return bursts[scores.index(max(scores))] if any(scores) else None
 
     def fire(self, story: Story, voices: Sequence[Voice], authors: int, reason: Words) -> None:
@@ -72,7 +74,9 @@ class Stories:
         self.by_event[event] = story
         if chorus:
             story.chorus.absorb(replace(chorus, older=0.0))
-            self._feel(story, chorus.recent)
+            moods = self._feel(story, chorus.recent)
+            if harm_of(moods) > story.harm:  # then the next notice is about the follow-up
+                story.moods, story.chorus.recent = moods, chorus.recent.copy()
             self.notices.append(Notice(story.id, story.rule, None, events=(event,)))
 
     def detach(self, event: int) -> Story | None:
@@ -159,10 +163,11 @@ class Stories:
         severity, ground = judge(moods, hourly, self._rules.critical_authors)
         return max(severity, story.severity, key=_rank), ground
 
-    def _feel(self, story: Story, voices: Sequence[Voice]) -> None:
+    def _feel(self, story: Story, voices: Sequence[Voice]) -> list[Mood]:
         voices = sorted(voices, key=lambda voice: (voice.time, voice.number))[-MOODS:]
-        posts = self._archive([voice.number for voice in voices])
-        story.moods = (story.moods + self._moods(posts))[-MOODS:]
+        moods = self._moods(self._archive([voice.number for voice in voices]))
+        story.moods = (story.moods + moods)[-MOODS:]
+        return moods
 
     def _moods(self, posts: Sequence[CitedPost]) -> list[Mood]:
         return [(self._harm.read(post.text), (post.negative or 0) >= 500) for post in posts]

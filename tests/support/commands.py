@@ -15,7 +15,7 @@ from stream_app.store.database import Store
 WINDVANE = Path(sys.executable).with_name("windvane")
 KEY = "a key that only the tests use"
 RECORD = ("posts", "memberships", "events", "centroids", "event_hours", "region_hours")
-FINDINGS = ("fits", "topics", "labels", "subject_hours", "summaries", "forecasts")
+FINDINGS = ("fits", "topics", "labels", "subject_hours", "summaries", "forecasts", "alerts")
 
 
 def windvane(*arguments, status=0, stdin=None):
