@@ -24,6 +24,7 @@ benchmark: .venv/benchmarks
 	$(BIN)/python -m benchmarks.summaries
 	$(BIN)/python -m benchmarks.lexicon
 	$(BIN)/python -m benchmarks.forecasts
+	$(BIN)/python -m benchmarks.alerts
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -12,7 +12,7 @@ from collections import defaultdict
 from datetime import datetime, timedelta
 from functools import cache
 from pathlib import Path
-from statistics import median, quantiles
+from statistics import mean, median, quantiles
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
@@ -31,7 +31,8 @@ from stream_app.store.queries import Queries
 
 SHOOTING = datetime.fromisoformat("2023-10-03T17:36:44+08:00")
 POSTS, SPACING = 40, timedelta(seconds=90)
-BUDGETS = (0.001, 0.01, 0.1, 1, 10)
+BUDGETS = (0.001, 0.1, 10, 100, 1000)
+SHUFFLES = 10
 RATIOS = (3.0, 2.0, 1.5, 1.25)
 
 
@@ -47,10 +48,25 @@ def enriched(posts):
     return replace(batches[0], entries=tuple(e for batch in batches for e in batch.entries))
 
 
+def quiet_posts():
+    posts = rows("streams/bangkok_2023")
+    return [post for post in posts if datetime.fromisoformat(post["created_at"]) < SHOOTING]
+
+
 @cache
 def quiet_day():
-    posts = rows("streams/bangkok_2023")
-    return enriched([p for p in posts if datetime.fromisoformat(p["created_at"]) < SHOOTING])
+    return enriched(quiet_posts())
+
+
+@cache
+def shuffled_days():
+    """Give the quiet day's texts at each other's times, so that nothing truly bursts."""
+    posts, days = quiet_posts(), []
+    for seed in range(SHUFFLES):
+        others = random.Random(seed).sample(posts, len(posts))
+        pairs = zip(others, posts, strict=True)
+        days.append(enriched([other | {"created_at": p["created_at"]} for other, p in pairs]))
+    return days
 
 
 def splices(later):
@@ -107,24 +123,31 @@ def plain_delay(splice, ratio):
     return next((at - start for at in plain_alarms(merged(splice), ratio) if at >= start), None)
 
 
-def line(name, alarms, delays):
+def firings(batch, budget):
+    return sum(step.status == "firing" for alert in bursts(batch, budget) for step in alert.history)
+
+
+def plain_firings(batch, ratio):
+    return len(list(plain_alarms(batch, ratio)))
+
+
+def line(name, setting, alarms, delay, events):
     times = [entry.post.created_at for entry in quiet_day().entries]
+    counts = alarms(quiet_day(), setting), mean(alarms(day, setting) for day in shuffled_days())
+    daily = [f"{count * DAY / (times[-1] - times[0]):.1f}" for count in counts]
+    delays = [delay(event, setting) for event in events]
     caught = [delay / 60_000 for delay in delays if delay is not None]
     spread = (median(caught), quantiles(caught, n=10)[-1]) if len(caught) > 1 else ()
     minutes = [f"{value:.1f}" for value in spread] or ["-", "-"]
-    daily = alarms * DAY / (times[-1] - times[0])
-    return name, f"{daily:.1f}", f"{len(caught)} of {len(delays)}", *minutes
+    return f"{name}, {setting}", *daily, f"{len(caught)} of {len(delays)}", *minutes
 
 
 def curve(is_later):
-    events, lines = list(splices(is_later)), []
-    for budget in BUDGETS:
-        alarms = sum(u.status == "firing" for a in bursts(quiet_day(), budget) for u in a.history)
-        lines.append(line(f"Windvane, {budget}", alarms, [rule_delay(e, budget) for e in events]))
-    for ratio in RATIOS:
-        alarms = len(list(plain_alarms(quiet_day(), ratio)))
-        lines.append(line(f"Plain, {ratio}×", alarms, [plain_delay(e, ratio) for e in events]))
-    print_table(["Rule", "Alarms a quiet day", "Caught", "Median min", "90th percentile"], lines)
+    events = list(splices(is_later))
+    lines = [line("Windvane", budget, firings, rule_delay, events) for budget in BUDGETS]
+    lines += [line("Plain", ratio, plain_firings, plain_delay, events) for ratio in RATIOS]
+    daily = "Alarms a quiet day", "A shuffled day"
+    print_table(["Rule", *daily, "Caught", "Median min", "90th percentile"], lines)
 
 
 def earlier():

@@ -18,7 +18,7 @@ _BORNE = 0.2  # the weight of a story's marks that its follow-ups carry, on aver
 _MOST = 0.5
 _SELDOM = 0.1
 _CORE_SHARE, _CORE_ELSEWHERE, _CORE_BORNE = 0.7, 0.03, 1 / 3
-_NOWHERE = frozenset("中国 我国 全国 外国 国外 海外 国内 回国 出国 治安 太平 城市 台风".split())
+_NOWHERE = {"中国", "我国", "全国", "外国", "国外", "海外", "国内", "回国", "治安", "台风"}
 """The dictionary calls these places, but they locate nothing."""
 
 

@@ -71,7 +71,7 @@ class Ledger:
         return json.decode(self.connection.scalar(query) or "{}", type=Windows)
 
     def save_windows(self, watch: int, windows: Windows, jobs: Sequence[Job]) -> None:
-        state = json.encode(windows, order="deterministic").decode()
+        state = json.encode(windows).decode()
         upsert(self.connection, schema.windows, [(watch, state)], "replace")
         upsert(self.connection, schema.jobs, [(watch, *job) for job in jobs])
 

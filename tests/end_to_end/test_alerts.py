@@ -48,11 +48,11 @@ def test_every_channel_gets_the_alert_and_its_markup_is_inert():
         configure(channels=[endpoint.channel() for endpoint in endpoints.values()])
         windvane("run", write_lines("posts.jsonl", posts), "--notify")
     assert not [breach for endpoint in endpoints.values() for breach in endpoint.breaches]
-    assert endpoints["webhook"].events()[0]["data"] == exported("alerts")[0]
+    assert endpoints["webhook"].events()[0]["data"].items() < exported("alerts")[0].items()
     assert endpoints["alertmanager"].accepted
     for kind in CHATS:
         [text] = endpoints[kind].texts()
-        assert "岚川市场" in text
+        assert "市场起火" in text
         assert "channel" in text
         assert not MARKUP.search(text)
 

@@ -1,4 +1,5 @@
 import random
+from itertools import pairwise
 from math import exp
 
 import pytest
@@ -60,4 +61,4 @@ def test_sketches_tell_near_copies_from_other_texts():
     texts = ["".join(chr(rng.randrange(0x4E00, 0x9000)) for _ in range(60)) for _ in range(200)]
     drawn, edited = sketches(texts), sketches([f"快看{text[:30]}啊{text[31:]}" for text in texts])
     assert all((a ^ b).bit_count() <= NEAR for a, b in zip(drawn, edited, strict=True))
-    assert all((a ^ b).bit_count() > NEAR for a, b in zip(drawn, drawn[1:], strict=False))
+    assert all((a ^ b).bit_count() > NEAR for a, b in pairwise(drawn))

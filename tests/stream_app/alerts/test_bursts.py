@@ -2,6 +2,7 @@
 
 import random
 from datetime import datetime
+from itertools import pairwise
 
 import pytest
 
@@ -41,7 +42,7 @@ def test_a_concert_of_any_size_stays_info_and_escalates_only_by_clear_steps(watc
     assert {severity for _, severity in steps(alert)} == {"info"}
     counts = [update["authors"] for update in alert["history"]]
     assert len(counts) > 1
-    assert all(later >= 4 * earlier for earlier, later in zip(counts, counts[1:], strict=False))
+    assert all(later >= 4 * earlier for earlier, later in pairwise(counts))
 
 
 def test_a_drill_is_no_emergency(watch):

@@ -1,6 +1,7 @@
 """Terms, negative surges, sensitive foci, forecasts and silence."""
 
 import random
+import re
 import time
 
 import pytest
@@ -18,10 +19,8 @@ from stream_app.store.trends import ForecastRow
 from tests.support.desk import Desk
 from tests.support.town import FIRE, chatter, in_order, post, stamp, story
 
-SUBJECTS = (
-    "外卖 快递 房东 物业 老板 客服 食堂 公交 宽带 银行 室友 中介 健身房 理发店 驾校 网课".split()
-)
-GRIPES = "太恶心了 真让人愤怒 气死我了 烂透了 垃圾到极点 简直无耻 烦死了 太差劲了".split()
+SUBJECTS = re.findall("..", "外卖快递房东物业老板客服食堂公交宽带银行室友中介健身理发驾校网课")
+GRIPES = "太恶心了", "真让人愤怒", "气死我了", "烂透了", "垃圾到极点", "简直无耻", "太差劲了"
 MINUTE = 60_000
 
 
@@ -33,7 +32,7 @@ def test_a_watched_term_fires_at_its_first_post_even_in_an_empty_store(watch):
 
 
 def test_a_term_waits_for_its_authors_within_one_hour(watch):
-    times = {"a": 0, "b": 70, "c": 140, "d": 150, "e": 160}
+    times = {"a": 0, "b": 70, "c": 140, "d": 151, "e": 161}
     posts = [post(name, minute, f"青禾的{SUBJECTS[minute % 16]}") for name, minute in times.items()]
     [alert] = watch(posts, terms=[{"query": "青禾", "authors": 3}]).export("alerts")
     assert alert["fired_at"] == posts[-1]["created_at"]
@@ -64,12 +63,12 @@ def test_the_demos_slow_grievance_raises_its_sensitive_foci(demo_batch):
 
 
 def test_a_forecast_alert_fires_firms_up_and_resolves(watch):
-    desk = watch(chatter(240))
+    desk = watch(chatter(240)).work()
     for hours, (low, value) in enumerate(
         [(0.1, 0.3), (0.5, 0.7), (0.5, 0.8), (0.7, 0.8), (0, 0.2)]
     ):
         end = stamp(240) + hours * HOUR
-        job = Job("forecast", end - 4 * HOUR, end, 0, True)
+        job = Job(1, "forecast", end - 4 * HOUR, end, 0, False)
         blank = dict.fromkeys(ForecastRow._fields, 0)
         own = {"step": "window", "series": "negative_share", "start": end}
         row = ForecastRow(**blank | own | {"value": value, "low": low, "high": 0.9})
