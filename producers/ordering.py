@@ -7,8 +7,7 @@ from datetime import tzinfo
 
 from producers.errors import InputError, RejectError
 from producers.lines import InputFiles, Record
-from producers.post import decode_record
-from producers.times import parse_time
+from producers.post import decode_record, parse_post
 
 
 class Replay:
@@ -49,8 +48,7 @@ class Replay:
 
     def _timed(self) -> Iterator[tuple[float, str, bytes | None]]:
         for record in self._files:
-            time = 0.0  # what will be rejected goes first, in its own order
+            time = 0.0  # what will be rejected goes first, in the order written, whatever its time
             with suppress(RejectError):
-                written = decode_record(record.raw).get("created_at")
-                time = parse_time(written, self._zone)[0].timestamp()
+                time = parse_post(decode_record(record.raw), self._zone).created_at.timestamp()
             yield time, record.place, record.raw

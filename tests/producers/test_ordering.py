@@ -29,6 +29,13 @@ def test_files_given_newest_first_are_replayed_in_time_order_with_ties_as_writte
     assert records.count == 7
 
 
+def test_rejects_keep_the_order_of_their_lines_whether_or_not_they_have_a_time():
+    textless = [{"created_at": "2024-05-03"}, {"text": [], "created_at": "2024-05-02"}]
+    write_lines("posts", [*posts("2024-05-01"), *textless, *posts("刚刚")])
+    places = [record.place for record in replay("posts")]
+    assert places == ["posts:2", "posts:3", "posts:4", "posts:1"]
+
+
 def test_what_came_before_the_damage_is_replayed_and_then_the_damage_is_told():
     write_lines("whole", posts("2024-05-02", "2024-05-01"))
     Path("cut.gz").write_bytes(gzip.compress(b"{}\n")[:12])
