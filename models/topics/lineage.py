@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from models.topics.corpus import Corpus
+from models.topics.dmmot import Dmmot
 from models.topics.interface import NO_TOPIC, Fit, Labels, TopicModel
 from models.topics.profiles import counts_onto, group_counts, profiles
 
@@ -18,6 +19,8 @@ _LEAST_STORY = 4
 _LEAST_SHARE = 0.4  # of a post's probability, for it to belong to a topic
 _LEAST_KNOWN = 0.4  # of a post's words, for a fit to judge it
 _FRESH_WEIGHT = 3  # of a new post against an old one, when topics compete for room
+_BROAD_SHARE = 0.25  # of the posts, past which a topic is divided,
+_PART_SHARE = 0.08  # into parts of about this share
 _KNOWN_STORY = 0.45  # the cosines at which: a story already has a topic,
 _SAME_TOPIC = 0.35  # a topic continues an earlier one,
 _TWINS = 0.7  # and two topics are one
@@ -64,8 +67,9 @@ def refit(
     if previous:
         earlier = profiles(counts_onto(previous.fit, corpus), corpus)
         earlier[np.array(previous.ids) == 0] = 0
-    guesses = _guess(model, horizon, previous, earlier)
-    guesses, k = _make_room(guesses, horizon, min(model.k, max(2, round(sqrt(len(corpus)) / 1.5))))
+    most = min(model.k, max(2, round(sqrt(len(corpus)) / 1.5)))
+    guesses = _divide(_guess(model, horizon, previous, earlier), corpus, most, model.seed)
+    guesses, k = _make_room(guesses, horizon, most)
     fit = replace(model, k=k).fit(corpus, guesses)
     alike = earlier @ profiles(fit.counts, corpus).T * (fit.posts >= LEAST_POSTS)
     ids = _carry_ids(previous.ids if previous else (), alike)
@@ -91,9 +95,7 @@ def _guess(
     """
     corpus, guesses = horizon.corpus, np.full(len(horizon.corpus), NO_TOPIC)
     if previous:
-        twins = earlier @ earlier.T >= _TWINS
-        first_twin = np.where(twins.any(1), twins.argmax(1), NO_TOPIC)
-        guesses = np.append(first_twin, NO_TOPIC)[previous.clear_labels(model, corpus)]
+        guesses = _join_twins(previous.clear_labels(model, corpus), earlier)
     stories, sizes = np.unique(horizon.stories[horizon.fresh], return_counts=True)
     large = (stories > 0) & (sizes >= _LEAST_STORY)
     members = np.full(len(corpus), NO_TOPIC)
@@ -105,6 +107,30 @@ def _guess(
             guesses[members == place] = len(earlier)
             earlier = np.vstack([earlier, profile])
     return guesses
+
+
+def _divide(guesses: Labels, corpus: Corpus, most: int, seed: int) -> Labels:
+    """Break up any guess that holds too many of the posts.
+
+    A warm start gives each post whole to its likeliest topic, and the broadest topic is the
+    likeliest for whatever is new. No sampler splits a topic in a few sweeps, so it would grow with
+    every refit. Parts with the same words join again, so one large subject stays whole.
+    """
+    guesses, even = guesses.copy(), len(corpus) / most
+    sizes = np.bincount(guesses[guesses >= 0])
+    for topic in np.flatnonzero(sizes > max(_BROAD_SHARE * len(corpus), 3 * even)):
+        own = np.flatnonzero(guesses == topic)
+        k = round(len(own) / max(_PART_SHARE * len(corpus), even))
+        found = Dmmot(k=k, time_weight=0, sweeps=8, seed=seed).fit(corpus.subset(own))
+        parts = _join_twins(found.labels, profiles(found.counts, corpus))
+        guesses[own] = np.where(parts >= 0, guesses.max() + 1 + parts, NO_TOPIC)
+    return guesses
+
+
+def _join_twins(labels: Labels, by_word: NDArray[np.float32]) -> Labels:
+    """Move each topic's posts to the first topic that is nearly the same."""
+    twins = by_word @ by_word.T >= _TWINS
+    return np.append(np.where(twins.any(1), twins.argmax(1), NO_TOPIC), NO_TOPIC)[labels]
 
 
 def _make_room(guesses: Labels, horizon: Horizon, most: int) -> tuple[Labels, int]:

@@ -37,6 +37,33 @@ def test_two_topics_that_grow_together_are_recorded_as_a_merge():
     assert topic_of(second, "abj") in endings.values()
 
 
+def subjects(count, first):
+    """All share some words with one another, and no story tells them apart."""
+    rng, own = np.random.default_rng(first), np.arange(600) % count
+    posts = [[*rng.choice([*"abcdef"], 2), *(f"{s}:{w}" for w in rng.choice(8, 4))] for s in own]
+    places = np.arange(first, first + len(own))
+    return Horizon(Corpus.build(posts), places, np.ones(len(own), int), places > 0), own
+
+
+def test_a_topic_that_has_taken_in_many_subjects_is_divided_and_its_id_lives_on():
+    model = KtfBtm(k=16, sweeps=10)
+    generation, _ = refit(KtfBtm(k=1), subjects(6, 1)[0], None, ())
+    for first in (1000, 2000):
+        posts, own = subjects(6, first)
+        generation, _ = refit(model, posts, generation, generation.ids)
+    labels = generation.fit.labels
+    assert generation.fit.posts.max() < len(own) / 4
+    assert len({np.bincount(labels[own == subject]).argmax() for subject in range(6)}) == 6
+    assert 1 in generation.ids
+
+
+def test_one_subject_stays_one_topic_however_large():
+    model = KtfBtm(k=16, sweeps=10)
+    generation, _ = refit(model, subjects(1, 1)[0], None, ())
+    generation, endings = refit(model, subjects(1, 1000)[0], generation, generation.ids)
+    assert ([topic for topic in generation.ids if topic], endings) == ([1], {})
+
+
 def test_topics_of_one_story_form_one_focus_which_keeps_its_id():
     posts = horizon({1: "abcdefg", 2: "hijklmn", 3: "opqrstu"})
     generation, _ = refit(MODEL, posts, None, ())
