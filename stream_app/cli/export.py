@@ -52,10 +52,11 @@ def export(
         ("--of", of != "all", ["series"]),
         ("--lexicon", lexicon, ["posts"]),
         ("--bandwidth", bandwidth, ["map"]),
-        ("--format", form, EXPORTS),
     ):
         if given and kind not in kinds:
             raise BadParameter(f"it is for {', '.join(kinds)}.", param_hint=option)
+    if form and kind == "map":
+        raise BadParameter("a map is always GeoJSON; leave it out.", param_hint="--format")
     write = WRITERS[chosen_format(form, output, texts=kind == "summaries")]
     settings = load_settings(config, db)
     with Store(settings.db.get_secret_value(), create=False) as store, store.read() as connection:

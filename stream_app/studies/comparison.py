@@ -8,7 +8,7 @@ from typing import Any
 
 from models.trends.contrast import Change, Estimate, Marker, difference, markers, share
 from stream_app.errors import ServiceError
-from stream_app.jobs.fitting import DMMOT, KTF_BTM
+from stream_app.jobs.fitting import KTF_BTM
 from stream_app.names import event_name, topic_name
 from stream_app.pipeline.windows import HOUR, Calendar, Period
 from stream_app.store.bulk import StoredRow
@@ -75,13 +75,13 @@ class _Group:
     counts: defaultdict[str, Counter[Any]] = field(default_factory=lambda: defaultdict(Counter))
 
     def add(self, post: StoredRow) -> None:
-        *_, sentiment, _, _, words, copy, root, topic, dmmot_topic, _, named = post
+        *_, sentiment, _, _, words, copy, root, topic, _, _, named = post
         self.posts += 1
         if copy:
             return
         self.distinct += 1
-        kinds = "sentiment", "event", KTF_BTM, DMMOT
-        for kind, subject in zip(kinds, (sentiment, root, topic, dmmot_topic), strict=True):
+        kinds = "sentiment", "event", "topic"
+        for kind, subject in zip(kinds, (sentiment, root, topic), strict=True):
             if subject:
                 self.counts[kind][subject] += 1
         if named:
@@ -166,32 +166,23 @@ class Comparer:
             difference(first.feeling("negative"), second.feeling("negative")),
             difference(first.feeling("positive"), second.feeling("positive")),
             shifts("event", event),
-            shifts(*self._topics((first, second), period)),
+            shifts("topic", self._topics((first, second), period)),
             _shifts(first, second, "named", lambda _, name: (name, name)),
         )
 
-    def _topics(self, groups: Sequence[_Group], period: Period) -> tuple[str, _Describe]:
-        """Count merged topics under those they became, and say which model's to compare.
-
-        The summaries' model is KTF-BTM. Where one of its topics holds most of both sides, as on a
-        stream about a single subject, it cannot tell them apart, and DMMOT is used.
-        """
+    def _topics(self, groups: Sequence[_Group], period: Period) -> _Describe:
+        """Count merged topics under those they became, and give the way to describe them."""
         # A window's posts are labelled by the fit at its end.
         fitted = Period(period.start, self._calendar.window(period.end - 1).end)
-        spans = {}
-        for model in (KTF_BTM, DMMOT):
-            for group in groups:
-                if (key := (group.number, model)) not in spans:
-                    spans[key] = TopicSpan(self._queries.findings(group.number), model, fitted)
-                group.counts[model] = spans[key].merge(group.counts[model])
-        vast = [
-            {topic for topic, posts in group.counts[KTF_BTM].items() if 2 * posts > group.distinct}
-            for group in groups
-        ]
-        model = DMMOT if vast[0] & vast[1] and groups[0].watch == groups[1].watch else KTF_BTM
-        return model, lambda group, topic: (
-            topic_name(group.watch, topic, model),
-            spans[group.number, model].title(topic),
+        spans = {
+            number: TopicSpan(self._queries.findings(number), KTF_BTM, fitted)
+            for number in {group.number for group in groups}
+        }
+        for group in groups:
+            group.counts["topic"] = spans[group.number].merge(group.counts["topic"])
+        return lambda group, topic: (
+            topic_name(group.watch, topic),
+            spans[group.number].title(topic),
         )
 
     def _time(self, time: int) -> str:

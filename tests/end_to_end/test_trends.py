@@ -9,13 +9,11 @@ from pathlib import Path
 from statistics import fmean
 
 import pytest
-from sqlalchemy import update
 from statsmodels.stats.proportion import proportion_confint
 from typer.testing import CliRunner
 
 from stream_app.cli.main import app
 from stream_app.errors import ServiceError
-from stream_app.store import schema
 from stream_app.store.database import Store
 from tests.support.commands import KEY, WINDVANE, contents, windvane, write_lines
 from tests.support.desk import Desk
@@ -210,13 +208,10 @@ def test_a_comparison_reads_as_a_page(db, lang, phrases):
     assert [phrase for phrase in [*phrases, "洪水"] if phrase not in page] == []
 
 
-def test_dmmot_s_topics_are_compared_where_one_of_ktf_btm_s_holds_both_sides(batch):
-    options = filled("a.db", batch, 150), "--regions", "四川"
-    assert {topic["id"][:5] for topic in compared(*options)["topics"]} == {"all-t"}
-    largest = int(compared(*options)["topics"][0]["id"][5:])
-    with Store("a.db") as store, store.write() as connection:
-        connection.execute(update(schema.labels).values(topic=largest))
-    assert {topic["id"][:5] for topic in compared(*options)["topics"]} == {"all-d"}
+def test_a_map_refuses_another_format_and_says_why(db):
+    assert (
+        "always GeoJSON" in invoke("export", "map", "--format", "csv", "--db", db, status=2).stderr
+    )
 
 
 def test_watches_are_compared_and_a_story_in_both_is_no_shift(new_database, monkeypatch):
