@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from stream_app.jobs.summary import THIN, Quote, Subject, Summary, Volume
+from stream_app.plurals import Counting
 from stream_app.printable import printable
 
 
@@ -43,14 +44,14 @@ _ENGLISH = _Wording(
     revised="revised for late posts",
     empty="No posts arrived.",
     thin="Too few distinct posts to summarise.",
-    untimed="{:,} posts have a date but no time of day, and count at midnight.",
+    untimed=Counting("{:#post has/posts have} a date but no time of day; midnight is assumed."),
     lead="Leading: {}",
     volume="Posts: {:,}",
-    copies=", of which {:,} are copies",
+    copies=Counting(", of which {:#is a copy/are copies}"),
     sentiment="Sentiment: {:.0%} negative, {:.0%} neutral, {:.0%} positive",
     before=" (before: {})",
-    counts="{0.title}: {0.posts:,} posts, {0.share:.0%}",
-    copied="{:,} of them copies",
+    counts=Counting("{0.title}: {0.posts:#post}, {0.share:.0%}"),
+    copied=Counting("{:#of them a copy/of them copies}"),
     negative="{:.0%} negative",
     first_seen="first seen {0.day} {0:%b %H:%M}",
     change="{}: ",
@@ -71,6 +72,8 @@ _ENGLISH = _Wording(
         "diffusion": "spreading",
         "decline": "declining",
         "resurgence": "resurgent",
+        "past-peak": "past its peak",
+        "slowing": "slowing",
         "keeping-attention": "Keeping attention up",
         "appealing-to-authorities": "Appealing to authorities",
         "recalling-incidents": "Recalling related incidents",
@@ -112,6 +115,8 @@ _CHINESE = _Wording(
         "diffusion": "扩散期",
         "decline": "衰退期",
         "resurgence": "再度升温",
+        "past-peak": "已过高峰",
+        "slowing": "有所放缓",
         "keeping-attention": "维持热度",
         "appealing-to-authorities": "向有关部门呼吁",
         "recalling-incidents": "联想同类事件",
@@ -216,8 +221,18 @@ class _Page:
         if subject.negative_share is not None and subject.posts >= THIN:
             parts.append(words.negative.format(subject.negative_share))
         if subject.first_seen and subject.stage:
-            parts += [words.terms[subject.stage], words.first_seen.format(subject.first_seen)]
+            stage = self._against_stage(subject) or subject.stage
+            parts += [words.terms[stage], words.first_seen.format(subject.first_seen)]
         return words.comma.join(parts) + words.stop
+
+    def _against_stage(self, subject: Subject) -> str | None:
+        """Give a milder term where the period runs against the stage, which judges a whole life."""
+        if subject.before is None:
+            return None
+        if subject.stage == "decline":
+            return "past-peak" if subject.posts >= subject.before else None
+        fell = 3 * subject.posts < 2 * subject.before
+        return "slowing" if fell and not self.summary.partial else None
 
     def _listed(self, term: str, subjects: Sequence[Subject]) -> str:
         words = self.words

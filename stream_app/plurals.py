@@ -4,7 +4,10 @@ from string import Formatter
 
 
 class Counting(str):
-    """A template in which a field such as `{:#post}` gives "1 post" or "1,200 posts"."""
+    """A template in which a field such as `{:#post}` gives "1 post" or "1,200 posts".
+
+    Where an s will not do, give both forms: `{:#copy/copies}`.
+    """
 
     def format(self, *values: object, **named: object) -> str:
         return _Nouns().vformat(self, values, named)
@@ -13,5 +16,6 @@ class Counting(str):
 class _Nouns(Formatter):
     def format_field(self, value: object, format_spec: str) -> str:
         if format_spec.startswith("#"):
-            return f"{value:,} {format_spec[1:]}{'s' * (value != 1)}"
+            one, _, many = format_spec[1:].partition("/")
+            return f"{value:,} {one if value == 1 else many or one + 's'}"
         return format(value, format_spec)

@@ -97,25 +97,31 @@ class Evidence:
     ) -> tuple[Quote, ...]:
         """Skip what is like one already `quoted`. Short or stray quotes only make up `least`."""
         good: list[Quote] = []
-        lesser: dict[str, Quote] = {}
+        lesser: list[tuple[Quote, set[str]]] = []
         for post in posts:
             text = quotation(post.text, sought := words(post))
             pairs = {text[at : at + 2] for at in range(len(text) - 1)}
-            if substance(text) < 2 or any(
-                len(pairs & other) > _ALIKE * min(len(pairs), len(other)) for other in quoted
-            ):
+            if substance(text) < 2 or _repeats(pairs, quoted):
                 continue
             time = self._calendar.local(post.created_at)
             quote = Quote(text, post.id, post.source, time, post.url)
             touches = sum(word in text.lower() for word in sought) >= min(2, len(sought))
             if not touches or substance(text) < _LEAST_QUOTE:
-                lesser.setdefault(text, quote)
+                lesser.append((quote, pairs))
                 continue
             good.append(quote)
             quoted.append(pairs)
             if len(good) == most:
                 break
-        return (*good, *list(lesser.values())[: max(0, least - len(good))])
+        for quote, pairs in lesser:
+            if len(good) < least and not _repeats(pairs, quoted):
+                good.append(quote)
+                quoted.append(pairs)
+        return tuple(good)
+
+
+def _repeats(pairs: set[str], quoted: Iterable[set[str]]) -> bool:
+    return any(len(pairs & other) > _ALIKE * min(len(pairs), len(other)) for other in quoted)
 
 
 def _names(root: int, tally: Tally, topic: int | None, named: str | None) -> Iterator[Name]:

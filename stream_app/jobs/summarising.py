@@ -21,6 +21,7 @@ from stream_app.store.findings import Findings
 
 _LEADING, _CHANGES, _TOPICS, _KEYWORDS = 5, 4, 4, 6
 _NOTABLE = 0.01  # of a period's distinct posts, for a change to be worth a line
+_LEAST_NEW = 5  # distinct posts; small talk often runs to three or four
 _SAME_WORDS = 0.5
 
 
@@ -107,7 +108,7 @@ class Summariser:
 
     def _events(self, candidates: _Lists, evidence: Evidence) -> tuple[_Lists, dict[int, Subject]]:
         """Keep the events that hang together, and as new only those with no earlier post."""
-        before = self._tally.before.events
+        now, before = self._tally.now.events, self._tally.before.events
         faded = self._evidence(
             self._earlier, {("event", event): before[event].distinct for event in candidates.fading}
         )
@@ -117,11 +118,12 @@ class Summariser:
         )
         largest, fading = largest[:_LEADING], fading[:_CHANGES]
         histories = self._histories({*largest, *unseen, *rising, *fading})
-        new = [event for event in unseen if histories[event][0] >= self._job.start][:_CHANGES]
+        born = [event for event in unseen if histories[event][0] >= self._job.start]
+        new = [event for event in born if now[event].distinct >= _LEAST_NEW][:_CHANGES]
         rising = [event for event in rising if event not in new][:_CHANGES]
         sources = dict.fromkeys(fading, faded) | dict.fromkeys([*largest, *new, *rising], evidence)
         events = {
-            e: self._event(e, source, histories[e], e in new) for e, source in sources.items()
+            e: self._event(e, source, histories[e], e in born) for e, source in sources.items()
         }
         return _Lists(largest, new, rising, fading), events
 

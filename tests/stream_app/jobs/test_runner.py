@@ -4,6 +4,8 @@ import random
 import re
 from collections import Counter
 from datetime import UTC, datetime, timedelta
+from difflib import SequenceMatcher
+from itertools import combinations
 
 import pytest
 
@@ -81,6 +83,27 @@ def test_quotes_and_counts_lead_back_to_the_window_s_posts(replayed):
         assert {f["id"]: f["posts"] for f in summary["sensitive_foci"] if f["posts"]} == named
 
 
+def test_a_stage_in_words_never_runs_against_the_counts_beside_it(replayed):
+    pages = "\n".join(s["text"] for s in replayed.export() if not s["partial"])
+    lines = re.findall(r": (\d+) posts, \d+% \(before: (\d+)\).*, ([a-z ]+), first seen", pages)
+    assert {"declining", "past its peak", "spreading", "slowing"} <= {line[2] for line in lines}
+    for posts, before, stage in lines:
+        assert stage != "declining" or int(posts) < int(before)
+        assert stage not in ("spreading", "resurgent") or 2 * int(posts) > int(before)
+
+
+def test_a_few_posts_of_small_talk_are_not_news(replayed):
+    assert min(event["posts"] for summary in replayed.export() for event in summary["new"]) >= 5
+
+
+def test_no_subject_is_quoted_twice_in_nearly_the_same_words(replayed):
+    for summary in replayed.export():
+        for subject in (*summary["foci"], *summary["events"]):
+            for one, other in combinations((quote["text"] for quote in subject["quotes"]), 2):
+                shared = SequenceMatcher(None, one, other).find_longest_match().size
+                assert shared <= 1 + min(len(one), len(other)) / 2
+
+
 def test_topics_last_through_refits_and_account_for_their_posts(replayed):
     topics, posts = {t["id"]: t for t in replayed.export("topics")}, replayed.export("posts")
     given = Counter(post[field] for post in posts for field in ("topic_id", "dmmot_topic_id"))
@@ -141,7 +164,7 @@ def test_a_fit_on_posts_without_words_does_not_block_the_next(desk, enrich, demo
 
 def test_posts_with_only_a_date_are_said_to_be_so(desk, enrich):
     [batch] = enrich([{"text": "停水通知", "created_at": "2025-08-19"}])
-    assert "have a date but no time of day" in desk.take(batch).work().export()[0]["text"]
+    assert "1 post has a date but no time of day" in desk.take(batch).work().export()[0]["text"]
 
 
 def test_a_watch_refuses_windows_of_another_length(desk, demo_batch):
