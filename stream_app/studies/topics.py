@@ -30,11 +30,12 @@ MOST_FITTED_WORDS = 1_000_000
 """Past this many, a random sample is fitted, and the other posts' topics are inferred."""
 
 _SCORED_POSTS = 2000
+_STRETCHES = 24
 
 
 @dataclass(frozen=True)
 class Topic:
-    """Topics are numbered from 1, by falling size. `peak` is the mode of DMMOT's curve."""
+    """Topics are numbered from 1, by falling size. With DMMOT, `peak` is its busiest time."""
 
     number: int
     posts: int
@@ -71,7 +72,7 @@ class TopicStudy:
         sizes = np.bincount(labels[labels >= 0], minlength=fit.k)
         order, words = np.argsort(-sizes, kind="stable"), keywords(fit, fitted)
         topics = [
-            Topic(number, int(sizes[at]), words[at], _peak(fit, at))
+            Topic(number, int(sizes[at]), words[at], _peak(fit, corpus, labels == at))
             for number, at in enumerate(order[sizes[order] > 0], 1)
         ]
         numbers = np.append(np.argsort(order) + 1, 0)[labels]
@@ -109,9 +110,14 @@ def _times(documents: list[Document], model: TopicModel) -> NDArray[np.float64] 
     return np.asarray(times.clip(2 * early - late, 2 * late - early))
 
 
-def _peak(fit: Fit, topic: int) -> int | None:
-    if fit.curves is None:
+def _peak(fit: Fit, corpus: Corpus, own: NDArray[np.bool_]) -> int | None:
+    """Give the middle post's time in a topic's busiest stretch of the span.
+
+    The curve's mode will not do: for a broad or lopsided topic it lies at an end of the span.
+    """
+    if fit.curves is None or corpus.times is None:
         return None
-    early, late = np.maximum(fit.curves[topic] - 1, 0)
-    place = early / (early + late) if early + late else 0.5
-    return round(fit.span[0] + float(place) * (fit.span[1] - fit.span[0]))
+    times = np.sort(corpus.times[own])
+    ends = np.searchsorted(times, times + (fit.span[1] - fit.span[0]) / _STRETCHES, "right")
+    first = int((ends - np.arange(len(times))).argmax())
+    return round(float(times[(first + ends[first] - 1) // 2]))

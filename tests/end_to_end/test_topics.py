@@ -20,6 +20,13 @@ def test_a_file_s_topics_are_printed_and_follow_its_storylines(demo_posts, model
     assert normalized_mutual_info_score(storylines, [row["topic"] for row in rows]) > 0.4
 
 
+def test_a_peak_is_the_burst_and_not_the_end_of_a_broad_curve():
+    times = [f"2024-05-{day:02} 09:00" for day in [*range(1, 21), *[4] * 15]]
+    posts = [{"text": f"小区停电{'灯' * at}", "created_at": time} for at, time in enumerate(times)]
+    done = windvane("topics", write_lines("posts.jsonl", posts), "--model", "dmmot", "--k", 1)
+    assert "2024-05-04 09:00" in done.stdout
+
+
 def test_a_store_gives_the_topics_that_its_file_gives(demo_posts):
     windvane("run", write_lines("posts.jsonl", demo_posts[:400]))
     from_file, from_store = (
