@@ -58,8 +58,12 @@ def score(db):
             )
         )
     print_table(("Mean absolute error (our gain)", "Forecasts", *methods, "Covered", "MAPE"), lines)
+    print(f"{simple_share(db):.0%} of forecasts use no ARMA.\n")
+
+
+def simple_share(db):
     models = [row["model"] for step in SEASONS for row in exported(db, "forecasts", step)]
-    print(f"{np.mean(['ARIMA' not in model for model in models]):.0%} of forecasts use no ARMA.\n")
+    return np.mean(["ARIMA" not in model for model in models])
 
 
 def accuracy():

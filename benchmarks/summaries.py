@@ -14,36 +14,81 @@ from unittest.mock import patch
 import numpy as np
 
 from benchmarks.data import TUNED_BEFORE, path, print_table, rows, run_parts, windvane
+from benchmarks.forecasts import simple_share
 from benchmarks.sensitive_data import labelled
 from models.concerns.sensitive import SENSITIVE_FOCI
 
-STREAMS = {"bangkok_2023": 5, "covid_2020": 1}
+STREAMS = {"bangkok_2023": 3, "covid_2020": 1}
 """Each with the number of times to replay it."""
 
-WITHOUT_JOBS = """
+VARIANTS = {
+    "Without jobs": "JobRunner.step = JobRunner.waiting = lambda _: 0",
+    "Without forecasts": "runner.forecast = lambda *_: lambda _: None",
+    "Whole": "",
+}
+CLOCKS, METERS = ("processor", "wall"), ("jobs", "forecast", "fits", "simple")
+METERED_RUN = """
+import atexit, collections, json, os, pathlib, time
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
+from models.trends import arma
+from stream_app.cli.main import main
+from stream_app.jobs import runner
 from stream_app.jobs.runner import JobRunner
-JobRunner.step = JobRunner.waiting = lambda _: 0
+
+meter, run, select = collections.Counter(), JobRunner._run, arma._select
+
+def metered(self, name, watch, job):
+    start = time.thread_time()
+    run(self, name, watch, job)
+    meter.update(dict.fromkeys(["jobs", job.kind], time.thread_time() - start))
+
+def counted(*arguments):
+    meter["fits"] += 1
+    return select(*arguments)
+
+@atexit.register
+def report():
+    meter["processor"] = time.process_time()
+    pathlib.Path({report!r}).write_text(json.dumps(meter))
+
+JobRunner._run, arma._select = metered, counted
+{change}
+main()
 """
 
 
-def replay(name, change=""):
-    """Give the seconds of a whole `windvane run`, after running the Python in `change`."""
+def replay(name, change):
+    """Meter a whole `windvane run`, after running the Python in `change`."""
     with TemporaryDirectory() as folder:
-        script = f"import os; os.environ['OPENBLAS_NUM_THREADS'] = '1'\n{change}\n"
-        script += "from stream_app.cli.main import main; main()"
-        command = [sys.executable, "-c", script, "run", path(f"streams/{name}")]
+        report, db = Path(folder, "meter.json"), f"{folder}/b.db"
+        script = METERED_RUN.format(report=str(report), change=change)
+        command = [sys.executable, "-c", script, "run", path(f"streams/{name}"), "--db", db]
         start = time.perf_counter()
-        subprocess.run([*command, "--db", f"{folder}/b.db"], check=True, capture_output=True)
-        return time.perf_counter() - start
+        subprocess.run(command, check=True, capture_output=True)
+        meter = Counter(json.loads(report.read_text()), wall=time.perf_counter() - start)
+        if meter["fits"]:
+            meter["simple"] = simple_share(db)
+        return meter
 
 
 def cost():
-    lines = []
+    """Set whole runs against each other, and time the jobs within one, which drift cannot skew."""
+    totals, costs = [], []
     for name, times in STREAMS.items():
-        pairs = [(replay(name, WITHOUT_JOBS), replay(name)) for _ in range(times)]
-        without, whole = map(median, zip(*pairs, strict=True))
-        lines.append((name, f"{without:.1f}", f"{whole:.1f}", f"{whole / without - 1:.0%}"))
-    print_table(("Stream", "Seconds without jobs", "With", "Added"), lines)
+        rounds = [[replay(name, change) for change in VARIANTS.values()] for _ in range(times)]
+        bare, unforecast, whole = medians = [
+            {key: median(run[key] for run in runs) for key in (*CLOCKS, *METERS)}
+            for runs in zip(*rounds, strict=True)
+        ]
+        totals += [(name, clock, *(f"{run[clock]:.1f}" for run in medians)) for clock in CLOCKS]
+        for part, without in (("jobs", bare), ("forecast", unforecast)):
+            added = [whole[clock] / without[clock] - 1 for clock in CLOCKS]
+            added.append(whole[part] / (whole["processor"] - whole[part]))
+            costs.append((name, part, *map("{:.1%}".format, added)))
+        if whole["fits"]:
+            print(f"{name}: {whole['fits']} ARMA fits; {whole['simple']:.0%} of forecasts simple\n")
+    print_table(("Stream", "Seconds", *VARIANTS), totals)
+    print_table(("Stream", "Added by", "Processor", "Wall", "Processor, within the run"), costs)
 
 
 def ids():
@@ -71,9 +116,16 @@ def ids():
             run = EmbeddedRun(store, Settings())
             with patch.object(fitting, "refit", record):
                 list(run.run(InputFiles([path(f"streams/{name}")]))), list(run.finish())
-        lines += [(name, model, len(found), *_lasting(found)) for model, found in fits.items()]
+        lines += [
+            (name, model, len(found), *_lasting(found), f"{median(map(_largest, found)):.0%}")
+            for model, found in fits.items()
+        ]
     headings = "Refits", "Lasting topics", "Kept their id", "All topics of 10 posts", "Kept"
-    print_table(("Stream", "Model", *headings), lines)
+    print_table(("Stream", "Model", *headings, "Largest topic"), lines)
+
+
+def _largest(topics):
+    return max(Counter(filter(None, topics.values())).values(), default=0) / len(topics)
 
 
 def _lasting(fits):
