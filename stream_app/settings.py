@@ -22,10 +22,13 @@ from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, Settings
 from pydantic_settings import SettingsError as EnvironmentValueError
 
 from models.events.parameters import Parameters
+from producers.broker import Broker
 from stream_app.alerts.rules import Rules
 from stream_app.delivery.channel import Channel
 from stream_app.errors import ServiceError
+from stream_app.monitoring.options import HttpSettings
 from stream_app.pipeline.windows import Calendar
+from stream_app.results.options import ResultSettings
 
 DEFAULT_FILE = Path("windvane.toml")
 _DEFAULTS = Parameters()
@@ -108,10 +111,9 @@ class EventSettings(_Section):
         return Parameters(**self.model_dump())
 
 
-class KafkaSettings(_Section):
-    """Where the broker is. `group` starts the name of each role's consumer group."""
+class KafkaSettings(Broker):
+    """`group` starts the name of each role's consumer group."""
 
-    broker: Annotated[str, Field(pattern=r"^[^,/\s]+:\d+(,[^,/\s]+:\d+)*$")] = "127.0.0.1:9092"
     posts_topic: KafkaName = "windvane.posts"
     enriched_topic: KafkaName = "windvane.enriched"
     group: KafkaName = "windvane"
@@ -140,6 +142,9 @@ class Settings(BaseSettings):
     events: EventSettings = EventSettings()
     alerts: Rules = Rules()
     kafka: KafkaSettings = KafkaSettings()
+    results: ResultSettings = ResultSettings()
+    http: HttpSettings = HttpSettings()
+    retention_days: Annotated[int, Field(ge=14, le=36_500)] | None = None
     channels: Annotated[tuple[Channel, ...], Field(max_length=50)] = ()
 
     @field_validator("channels")

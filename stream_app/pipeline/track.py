@@ -71,9 +71,11 @@ class Tracker:
             self._assign(ledger, run[0].watch, watch, self._state(ledger, watch, run[0]), fresh)
         stored = sum(entry.counted for entry in fresh)
         repeats = sum(entry.counted for entry in entries) - stored
-        counts = Counts(stored, repeats, sum(batch.unmatched for batch in run), len(rejects))
-        ledger.add_rejects(rejects)
-        ledger.add_counts(watch.id, counts)
+        new_rejects = ledger.add_rejects(rejects)
+        unmatched = sum(batch.unmatched for batch in run)
+        counts = Counts(stored, repeats, unmatched, len(rejects))
+        again = len(rejects) - len(new_rejects)  # to the store, a reject seen before is a repeat
+        ledger.add_counts(watch.id, counts + Counts(repeats=again, rejected=-again))
         return counts
 
     def _assign(

@@ -12,7 +12,7 @@ from sqlalchemy.exc import ArgumentError, DBAPIError, InterfaceError, Operationa
 
 from stream_app.errors import NoStoreError, PassingError, ServiceError
 
-REVISION = "0003"
+REVISION = "0004"
 """The newest migration. Knowing it spares each command the import of Alembic."""
 
 _MIGRATION_LOCK = 0x77696E64

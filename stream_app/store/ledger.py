@@ -79,9 +79,14 @@ class Ledger:
         sums = {name: watches.c[name] + count for name, count in asdict(counts).items()}
         self.connection.execute(update(watches).where(watches.c.id == watch).values(sums))
 
-    def add_rejects(self, rejects: Sequence[Reject]) -> None:
-        rows = [astuple(reject) for reject in rejects]
+    def add_rejects(self, rejects: Sequence[Reject]) -> list[Reject]:
+        """Store the rejects not yet stored, and give them."""
+        new, key = {reject.key: reject for reject in rejects}, schema.rejects.c.key
+        for row in matching(self.connection, select(key).where(key.in_(VALUES)), [*new]):
+            del new[row.key]
+        rows = [astuple(reject) for reject in new.values()]
         upsert(self.connection, schema.rejects, rows, columns=Reject.__struct_fields__)
+        return [*new.values()]
 
     def add_posts(self, watch: int, entries: Sequence[Entry]) -> list[Entry]:
         """Store the posts not yet stored, and give the entries that are new to the watch."""

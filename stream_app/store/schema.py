@@ -271,6 +271,17 @@ standing_alerts = Table(
     "standing_alerts", metadata, *_keys(Text, "channel", "subject"), *_required(Integer, "entry")
 )
 
+# Results that wait for Kafka. A row holds messages of one kind, and goes once they are confirmed.
+results = Table(
+    "results",
+    metadata,
+    Column("number", BigInteger().with_variant(Integer, "sqlite"), primary_key=True),
+    *_required(Text, "kind"),
+    *_required(Integer, "messages"),
+    *_required(BigInteger, "queued_at"),
+    *_required(LargeBinary, "body"),
+)
+
 # `step` is window or day, and `topic` is 0 for the whole watch.
 forecasts = Table(
     "forecasts",

@@ -1,0 +1,1 @@
+"""What a running process shows of itself and its store: metrics, and health."""

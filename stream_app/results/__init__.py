@@ -1,0 +1,1 @@
+"""Live results, on their way through the store to Kafka topics."""
