@@ -72,6 +72,10 @@ class Pulse:
         self._durations.labels(stage).observe(end - start)
         self._items.labels(stage).inc(items)
 
+    def idle(self, stage: Stage) -> None:
+        """Say that no work waits, as when another process has done what failed here."""
+        self._of(stage).waiting_since = None
+
     def committed(self, counts: Counts, delay: float | None) -> None:
         for outcome, count in asdict(counts).items():
             self._outcomes.labels(outcome).inc(count)

@@ -9,6 +9,7 @@ from typing import Self
 from stream_app.alerts.ticks import Ticker
 from stream_app.errors import PassingError, ServiceError
 from stream_app.jobs.runner import JobRunner
+from stream_app.monitoring.pulse import Pulse
 
 log = logging.getLogger("windvane")
 
@@ -26,8 +27,8 @@ class Background:
     quiet.
     """
 
-    def __init__(self, runner: JobRunner, ticker: Ticker | None) -> None:
-        self._runner, self._ticker = runner, ticker
+    def __init__(self, runner: JobRunner, ticker: Ticker | None, pulse: Pulse) -> None:
+        self._runner, self._ticker, self._pulse = runner, ticker, pulse
         self._stopping = Event()
         tasks = {"A window job": self._job} | ({"The silence check": self._tick} if ticker else {})
         self._threads = [
@@ -61,8 +62,11 @@ class Background:
                 pause = _RETRY_SECONDS
 
     def _job(self) -> float:
-        if self._runner.step():
+        if self._runner.waiting():
+            with self._pulse.working("jobs", 1):
+                self._runner.step()
             return 0.0
+        self._pulse.idle("jobs")
         if self._ticker:
             self._settle_quiet_watches()
         return _POLL_SECONDS

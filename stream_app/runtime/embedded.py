@@ -13,6 +13,7 @@ from threading import Lock, Thread
 from producers.lines import Record
 from stream_app.alerts.ticks import Ticker
 from stream_app.jobs.runner import JobRunner
+from stream_app.monitoring.pulse import Pulse
 from stream_app.pipeline.enrich import BATCH, Enricher
 from stream_app.pipeline.records import Counts, EnrichedBatch, Reject
 from stream_app.pipeline.track import Tracker
@@ -36,7 +37,7 @@ class EmbeddedRun:
         self._tracker = Tracker(store, settings)
         self._jobs, self._ticker = JobRunner(store, settings), Ticker(store, settings)
         self._threads = settings.thread_count()
-        self.counts = Counts()
+        self.counts, self.pulse = Counts(), Pulse()
         self.first_reject: Reject | None = None
         self.periods: dict[str, tuple[int, int]] = {}
         """Each watch's earliest and latest post."""
@@ -46,7 +47,7 @@ class EmbeddedRun:
 
         An `endless` input may pause for long, so the wall clock closes its windows too.
         """
-        with Background(self._jobs, self._ticker if endless else None):
+        with Background(self._jobs, self._ticker if endless else None, self.pulse):
             yield from self._ingest(records)
 
     def finish(self) -> Iterator[int]:

@@ -18,6 +18,7 @@ from stream_app.alerts.ticks import Ticker
 from stream_app.delivery.dispatcher import Dispatcher
 from stream_app.errors import ServiceError
 from stream_app.jobs.runner import JobRunner
+from stream_app.monitoring.pulse import Pulse
 from stream_app.pipeline.enrich import BATCH, Enricher
 from stream_app.pipeline.records import Counts
 from stream_app.pipeline.track import Tracker
@@ -45,7 +46,7 @@ class Worker:
         self._stopping = asyncio.Event()
         self._failure: BaseException | None = None
         self._next_log = 0.0
-        self.counts = Counts()
+        self.counts, self._pulse = Counts(), Pulse()
 
     async def run(self) -> None:
         kafka, loop = self._settings.kafka, asyncio.get_running_loop()
@@ -87,7 +88,9 @@ class Worker:
             apps.append(app)
         if store:
             stack.enter_context(Dispatcher(store, settings))
-            stack.enter_context(Background(JobRunner(store, settings), Ticker(store, settings)))
+            stack.enter_context(
+                Background(JobRunner(store, settings), Ticker(store, settings), self._pulse)
+            )
             thread = stack.enter_context(ThreadPoolExecutor(1, "track"))
             app = self._app("track", folder, _TRACKED_AT_ONCE)
             first_watch = settings.watch_names()[0]
