@@ -1,31 +1,33 @@
 """Publish records to Kafka, with kafka-python."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
 from kafka import KafkaProducer
 from kafka.errors import KafkaError
 
+from producers.broker import Broker
 from producers.errors import InputError
 from producers.lines import Mode, Record
+from producers.topics import WAIT_MS, ensure_topics
 
 PLACE_HEADER = "windvane-place"
 REPLAY_HEADER = "windvane-replay"
 _MARKS = {Mode.REPLAY: b"1", Mode.NOTIFY: b"notify"}
 _FLUSH_BYTES = 4 << 20
-_WAIT_MS = 10_000
 
 
 def publish(
-    records: Iterable[Record], broker: str, topic: str, spread: bool = False
+    records: Iterable[Record], broker: Broker, topic: str, spread: bool = False
 ) -> Iterator[int]:
     """Send each line as it stands, with history marked, giving the count that the broker confirmed.
 
     The worker parses the lines, so bad ones become the same rejects as in an embedded run. One key
     keeps them in order on one partition, unless they are `spread` over all.
     """
-    with _producer(broker, [topic]) as producer:
+    ensure_topics(broker, [topic])
+    with _producer(broker) as producer:
         futures: list[Any] = []
         confirmed = size = 0
         for record in records:
@@ -46,12 +48,6 @@ def mode_of(headers: Mapping[str, bytes | None]) -> Mode:
     return Mode.NOTIFY if headers[REPLAY_HEADER] == _MARKS[Mode.NOTIFY] else Mode.REPLAY
 
 
-def check_topics(broker: str, topics: Sequence[str]) -> None:
-    """Raise InputError unless the broker answers, and has the topics or makes them on demand."""
-    with _producer(broker, topics):
-        pass
-
-
 def _confirm(producer: Any, futures: list[Any]) -> int:
     producer.flush()
     count = len([future.get() for future in futures])
@@ -60,32 +56,22 @@ def _confirm(producer: Any, futures: list[Any]) -> int:
 
 
 @contextmanager
-def _producer(broker: str, topics: Sequence[str]) -> Iterator[Any]:
-    unreachable = "Kafka at {} does not answer, or has no topic {}; check --broker and the topic."
+def _producer(broker: Broker) -> Iterator[Any]:
     try:
         producer = KafkaProducer(
-            bootstrap_servers=broker.split(","),
-            api_version=(2, 3),  # brokers from 2.3 to 4 speak it, and not all answer a probe
+            **broker.client_options(),
             acks="all",
             compression_type="gzip",
             linger_ms=20,
             batch_size=1 << 18,
             max_in_flight_requests_per_connection=1,  # so that a retry cannot reorder
-            max_block_ms=_WAIT_MS,
-            bootstrap_timeout_ms=_WAIT_MS,
+            bootstrap_timeout_ms=WAIT_MS,
         )
-    except KafkaError:
-        raise InputError(unreachable.format(broker, topics[0])) from None
-    try:
-        for topic in topics:
-            try:
-                producer.partitions_for(topic)
-            except KafkaError:
-                raise InputError(unreachable.format(broker, topic)) from None
-        yield producer
+        try:
+            yield producer
+        finally:
+            producer.close(timeout=WAIT_MS / 1000)
     except KafkaError as error:
         raise InputError(
             f"Kafka did not take every post ({error}); run this again, as repeats are dropped."
         ) from None
-    finally:
-        producer.close(timeout=_WAIT_MS / 1000)

@@ -114,10 +114,24 @@ class EventSettings(_Section):
 class KafkaSettings(Broker):
     """`group` starts the name of each role's consumer group."""
 
-    posts_topic: KafkaName = "windvane.posts"
+    posts_topic: (
+        KafkaName | Annotated[tuple[KafkaName, ...], Field(min_length=1, max_length=100)]
+    ) = "windvane.posts"
     enriched_topic: KafkaName = "windvane.enriched"
     group: KafkaName = "windvane"
     session_seconds: Annotated[float, Field(ge=6, le=300)] = 30
+
+    @property
+    def inputs(self) -> list[str]:
+        """The topics that posts are read from. `produce` writes to the first."""
+        topics = self.posts_topic
+        return [topics] if isinstance(topics, str) else [*dict.fromkeys(topics)]
+
+    @model_validator(mode="after")
+    def _is_no_loop(self) -> Self:
+        if self.enriched_topic in self.inputs:
+            raise ValueError("`enriched_topic` is also a topic of posts")
+        return self
 
 
 class Settings(BaseSettings):

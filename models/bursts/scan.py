@@ -14,6 +14,7 @@ _UNSEEN_SHARE = 0.001  # and its share of the traffic, since a busy stream has m
 _GAP_VOICES = 12  # a silence that should have held this many is a gap in the feed
 _SHARE_POSTS = 100  # a share wanders as much as a sample of this size
 _LEAST_PAST = 50  # voices
+_SURGE_GROWTH = 1.5
 
 
 @dataclass(frozen=True)
@@ -52,8 +53,11 @@ class Traffic(Struct, array_like=True):
         The past ends an hour back, so a burst does not raise its own bar, and the first hour of a
         stream has none. The subject's voices are taken to be among the stream's.
         """
-        past = self.observed - _faded(HOUR)
-        if sum(subject.counts) < least or past <= 0:
+        if sum(subject.counts) < least:
+            return None
+        lag = max(self.voices.end - subject.end, 0)  # as when its partition is behind
+        past = (self.observed - _faded(lag)) * exp(lag / MEMORY) - _faded(HOUR)
+        if past <= 0:
             return None
         best, own = None, subject.older + _UNSEEN_VOICES
         rest = max(self.voices.older - subject.older, 0) + _LEAST_PAST
@@ -74,9 +78,12 @@ class Traffic(Struct, array_like=True):
     def negative_surge(self, least: int, rise: float) -> Excess | None:
         """Give the most surprising span whose negative share is `rise` above the usual one."""
         best, usual = None, self.usual_negative_share()
+        rate = self.negative.older / max(self.observed - _faded(HOUR), 1)
         for minutes in _SPANS[1:] if usual is not None else ():
+            # A share also rises when calm posts are merely held up, so the count must rise too.
+            floor = max(least, _SURGE_GROWTH * rate * minutes)
             negative, whole = (sum(c.counts[-minutes:]) for c in (self.negative, self.voices))
-            if usual is not None and negative >= max(least, (usual + rise) * whole):
+            if usual is not None and negative >= max(floor, (usual + rise) * whole):
                 size = 1 / (1 / whole + 1 / self.voices.older + 1 / _SHARE_POSTS)
                 score = size * _divergence(negative / whole, usual)
                 found = Excess(negative, minutes, usual * whole, score)

@@ -60,9 +60,11 @@ class Sentinel:
             time = min(post.created_at, now)
             if post.precision == "day":  # it may be as new as the stream
                 time = max(time, min(self._vigil.clock.mark, time + DAY - 1))
+            voice = Voice(number, time, post.author, sketch, (post.negative or 0) >= 500)
             if time > self._vigil.clock.mark - _LATE:
-                voice = Voice(number, time, post.author, sketch, (post.negative or 0) >= 500)
                 self._take(voice, post, event, copy)
+            elif post.precision != "day" and not copy:
+                self._remember(voice, event)
             while endings and endings[-1].sequence <= number:
                 self._end(endings.pop())
             while notices:
@@ -82,6 +84,14 @@ class Sentinel:
         for query in self._matcher.matches(post.text) if self._terms else ():
             if query in self._terms:
                 self._term(self._terms[query], voice, post.text, copy)
+
+    def _remember(self, voice: Voice, event: int) -> None:
+        """History raises no alert, but it is the past against which a lagging source is tested."""
+        if event:
+            self._choruses.setdefault(event, Chorus()).add(voice.minute)
+        self._traffic.voices.add(voice.minute)
+        if voice.negative:
+            self._traffic.negative.add(voice.minute)
 
     def _hold(self, new: list[tuple[Voice, int]]) -> None:
         """Count the voices whose times the clock has accepted, and drop those it found stray."""

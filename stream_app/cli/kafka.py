@@ -55,6 +55,6 @@ def produce(
     settings, words, count = load_settings(config, broker=broker), phrases(lang), 0
     replay, kafka = Replay(InputFiles(inputs, notify), settings.timezone), settings.kafka
     with progress() as show:
-        for count in publish(replay, kafka.broker, kafka.posts_topic, spread):
+        for count in publish(replay, kafka, kafka.inputs[0], spread):
             show(words.reading, count, replay.count, words.posts.format(count))
-    say(words.published.format(count, kafka.posts_topic))
+    say(words.published.format(count, kafka.inputs[0]))

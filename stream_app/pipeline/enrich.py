@@ -20,6 +20,7 @@ BATCH = 64
 """The records to give one call: enough to spread its fixed costs."""
 
 _EXCERPT = 120
+_PLAIN = "今天天气很好。"
 
 
 class Enricher:
@@ -45,17 +46,22 @@ class Enricher:
                     matched.append((post, _clean(post.text), watches, record))
             except RejectError as error:
                 rejects.append(self._reject(record, fields, error))
+            except Exception as error:  # noqa: BLE001 - one post must not stop the stream
+                rejects.append(self._reject(record, fields, self._blame(error)))
 
         entries: dict[str, list[Entry]] = {watch: [] for watch in self._watches}
-        analyses = self._analyser.analyse([text for _, text, _, _ in matched])
+        unmatched = len(records) - len(matched) - len(rejects)
+        analyses = self._analyse([text for _, text, _, _ in matched])
         for (post, _, watches, record), analysis in zip(matched, analyses, strict=True):
+            if isinstance(analysis, RejectError):
+                rejects.append(self._reject(record, {"id": post.id, "text": post.text}, analysis))
+                continue
             enriched = self._join(post, analysis)
             for watch in watches:
                 counted = watch == watches[0]
                 entries[watch].append(Entry(enriched, record.lane, counted, record.mode))
 
         manifest, first = self._analyser.manifest, self._watches[0]
-        unmatched = len(records) - len(matched) - len(rejects)
         return [
             EnrichedBatch(
                 watch,
@@ -69,6 +75,21 @@ class Enricher:
             for watch, posts in entries.items()
             if posts or (watch == first and (rejects or unmatched))
         ]
+
+    def _analyse(self, texts: Sequence[CleanText]) -> Sequence[Analysis | RejectError]:
+        try:
+            return self._analyser.analyse(texts)
+        except Exception as error:  # noqa: BLE001 - the posts are tried one by one
+            if len(texts) < 2:
+                return [self._blame(error)] * len(texts)
+        return [analysis for text in texts for analysis in self._analyse([text])]
+
+    def _blame(self, error: Exception) -> RejectError:
+        """Put a failure down to its post, unless the models fail on a plain one too."""
+        if isinstance(error, MemoryError):
+            raise error
+        self._analyser.analyse([clean(_PLAIN)])
+        return RejectError("model_failed", f"the models failed on it with {type(error).__name__}")
 
     def _join(self, post: Post, analysis: Analysis) -> EnrichedPost:
         verdict, created_at = analysis.verdict, round(post.created_at.timestamp() * 1000)

@@ -41,8 +41,7 @@ class Tracker:
         worth doing after PassingError, and after StaleOwnerError if this process owns the watch.
         """
         counts = Counts()
-        load_kernel()  # a first use compiles these, which no transaction should wait for
-        sketches([])
+        self.warm_up()
         try:
             with self._store.write() as connection:
                 ledger = Ledger(connection)
@@ -56,6 +55,11 @@ class Tracker:
             self.forget()
             raise
         return counts
+
+    def warm_up(self) -> None:
+        """Load or compile the kernels, which no transaction should wait for."""
+        load_kernel()
+        sketches([])
 
     def forget(self) -> None:
         """Drop the state in memory; the next batch reads it from the store."""

@@ -5,7 +5,7 @@ So these agents acknowledge by hand, after the work is safe, and let no exceptio
 """
 
 import asyncio
-import logging
+import time
 from collections.abc import Awaitable, Callable, Sequence
 from concurrent.futures import Executor
 from functools import partial
@@ -18,18 +18,20 @@ from faust.exceptions import ProducerSendError
 from producers.lines import Record
 from producers.publisher import PLACE_HEADER, mode_of
 from stream_app.errors import PassingError, StaleOwnerError
+from stream_app.monitoring.pulse import Pulse
 from stream_app.pipeline.enrich import BATCH, Enricher
 from stream_app.pipeline.records import Counts, EnrichedBatch, Reject, pack, unpack
 from stream_app.pipeline.track import Tracker
-
-log = logging.getLogger("windvane")
+from stream_app.runtime.patience import Patience
+from stream_app.settings import KafkaSettings
 
 Handler = Callable[[Sequence[Any]], Awaitable[None]]
 """Makes a list of Kafka messages safe to acknowledge, or raises."""
 
 Result = TypeVar("Result")
-_WAIT_SECONDS = 0.1
-_LONGEST_PAUSE = 30.0
+_WAIT_SECONDS = 0.05
+_ARRIVAL_HEADER = "windvane-arrived"
+_LANES_A_TOPIC = 100_000
 
 
 def agent(
@@ -50,64 +52,86 @@ def agent(
     return consume
 
 
-def enrich_handler(enricher: Enricher, pool: Executor, producer: Any, topic: str) -> Handler:
+def enrich_handler(
+    enricher: Enricher, pool: Executor, producer: Any, kafka: KafkaSettings, pulse: Pulse
+) -> Handler:
     """Enrich on the pool, and publish the batches in order, keyed by watch."""
+    lanes = {topic: place * _LANES_A_TOPIC for place, topic in enumerate(kafka.inputs)}
 
-    async def publish(watch: str, message: bytes) -> None:
+    async def publish(watch: str, message: bytes, arrived: float) -> None:
+        headers = [(_ARRIVAL_HEADER, b"%d" % (arrived * 1000))]
         try:
-            await producer.send_and_wait(topic, watch.encode(), message, None, None, None)
+            await producer.send_and_wait(
+                kafka.enriched_topic, watch.encode(), message, None, None, headers
+            )
         except ProducerSendError as error:  # Faust's wrapper hides whether it is a passing one
             raise error.__cause__ or error from None
 
     async def handle(messages: Sequence[Any]) -> None:
-        records, loop = [_record(message) for message in messages], asyncio.get_running_loop()
-        futures = [
-            loop.run_in_executor(pool, enricher.enrich, records[start : start + BATCH])
-            for start in range(0, len(records), BATCH)
-        ]
-        for future in futures:
-            for batch in await future:
-                for message in pack(batch):
-                    await _patiently(partial(publish, batch.watch, message))
+        records = [_record(message, lanes[message.topic]) for message in messages]
+        loop, arrived = asyncio.get_running_loop(), min(m.timestamp or 0 for m in messages)
+        with pulse.working("enrich", len(records)):
+            futures = [
+                loop.run_in_executor(pool, enricher.enrich, records[start : start + BATCH])
+                for start in range(0, len(records), BATCH)
+            ]
+            for future in futures:
+                for batch in await future:
+                    for message in pack(batch):
+                        await _patiently(partial(publish, batch.watch, message, arrived))
 
     return handle
 
 
 def track_handler(
-    tracker: Tracker, thread: Executor, watch: str, committed: Callable[[Counts], None]
+    tracker: Tracker,
+    thread: Executor,
+    watch: str,
+    pulse: Pulse,
+    committed: Callable[[Counts], None],
 ) -> Handler:
     """Store the batches in one transaction. What is no batch is a reject, counted under `watch`."""
 
+    def track(batches: Sequence[EnrichedBatch]) -> Counts:
+        with pulse.working("track", sum(len(batch.entries) for batch in batches)):
+            return tracker.track(batches)
+
     async def handle(messages: Sequence[Any]) -> None:
         batches, loop = [_batch(message, watch) for message in messages], asyncio.get_running_loop()
-        committed(await _patiently(lambda: loop.run_in_executor(thread, tracker.track, batches)))
+        counts = await _patiently(lambda: loop.run_in_executor(thread, track, batches))
+        pulse.committed(counts, _delay(messages[0]))
+        committed(counts)
 
     return handle
 
 
 async def _patiently(attempt: Callable[[], Awaitable[Result]]) -> Result:
     """Retry in place for as long as the error is a passing one."""
-    pause = 0.25
+    patience = Patience()
     while True:
         try:
             return await attempt()
         # A stale owner rereads the watch, and then drops what the other one stored as repeats.
         except (PassingError, StaleOwnerError, KafkaError) as error:
-            if isinstance(error, KafkaError) and not _is_passing(error):
+            if isinstance(error, KafkaError) and not is_passing(error):
                 raise
-            log.warning("Trying again in %.1f s: %s", pause, error)
-        await asyncio.sleep(pause)
-        pause = min(2 * pause, _LONGEST_PAUSE)
+            await asyncio.sleep(patience.after(error))
 
 
-def _is_passing(error: KafkaError) -> bool:
+def is_passing(error: KafkaError) -> bool:
     return bool(error.retriable) or isinstance(error, KafkaTimeoutError)
 
 
-def _record(message: Any) -> Record:
+def _delay(message: Any) -> float | None:
+    stamp = dict(message.headers or ()).get(_ARRIVAL_HEADER) or b""
+    return time.time() - int(stamp) / 1000 if stamp.isdigit() and len(stamp) == 13 else None
+
+
+def _record(message: Any, first_lane: int) -> Record:
     headers = dict(message.headers or ())
     place = (headers.get(PLACE_HEADER) or b"")[:1000].decode(errors="replace").replace("\0", "")
-    return Record(place or _place(message), message.value, message.partition, mode_of(headers))
+    lane = first_lane + message.partition
+    return Record(place or _place(message), message.value, lane, mode_of(headers))
 
 
 def _batch(message: Any, watch: str) -> EnrichedBatch:

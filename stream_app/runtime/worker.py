@@ -4,26 +4,26 @@ import asyncio
 import logging
 import signal
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AsyncExitStack, suppress
+from contextlib import ExitStack, suppress
 from tempfile import TemporaryDirectory
 from typing import Any
 
-import faust
 from aiokafka.errors import KafkaError
 
-from producers.publisher import check_topics
+from producers.topics import ensure_topics
 from stream_app.alerts.ticks import Ticker
 from stream_app.delivery.dispatcher import Dispatcher
 from stream_app.errors import ServiceError
 from stream_app.jobs.runner import JobRunner
-from stream_app.monitoring.pulse import Pulse
+from stream_app.monitoring.pulse import Pulse, Stage
 from stream_app.pipeline.enrich import BATCH, Enricher
 from stream_app.pipeline.records import Counts
 from stream_app.pipeline.track import Tracker
 from stream_app.runtime import agents
 from stream_app.runtime.background import Background
+from stream_app.runtime.faust_app import backlog, faust_app
 from stream_app.runtime.keys import author_key
 from stream_app.settings import Settings
 from stream_app.store.database import Store
@@ -33,6 +33,7 @@ log = logging.getLogger("windvane")
 _TRACKED_AT_ONCE = 16  # batches in one transaction
 _STOP_SECONDS = 20
 _LOG_SECONDS = 30
+_LAG_SECONDS = 2
 
 
 class Worker:
@@ -49,18 +50,17 @@ class Worker:
         self.counts, self._pulse = Counts(), Pulse()
 
     async def run(self) -> None:
-        kafka, loop = self._settings.kafka, asyncio.get_running_loop()
-        needed = [kafka.posts_topic] * ("enrich" in self._roles) + [kafka.enriched_topic]
-        check_topics(kafka.broker, needed)
-        async with AsyncExitStack() as stack:
+        loop = asyncio.get_running_loop()
+        ensure_topics(self._settings.kafka, self._topics())
+        with ExitStack() as stack:
             apps = self._apps(stack)
             for number in (signal.SIGINT, signal.SIGTERM):
                 signal.signal(number, lambda *_: loop.call_soon_threadsafe(self._stopping.set))
-            tasks = [asyncio.create_task(self._serve(app)) for app in apps]
+            tasks = [asyncio.create_task(self._serve(role, app)) for role, app in apps.items()]
             await self._stopping.wait()
             if self._failure is None:  # after a failure, only what was acknowledged counts
                 with suppress(TimeoutError):
-                    await asyncio.wait_for(self._stop(apps), _STOP_SECONDS)
+                    await asyncio.wait_for(self._stop(apps.values()), _STOP_SECONDS)
             for task in tasks:
                 task.cancel()
         if isinstance(self._failure, KafkaError):
@@ -68,66 +68,55 @@ class Worker:
         if self._failure:
             raise self._failure
 
-    def _apps(self, stack: AsyncExitStack) -> list[Any]:
-        settings, kafka, apps, store = self._settings, self._settings.kafka, [], None
+    def _topics(self) -> list[str]:
+        kafka = self._settings.kafka
+        inputs = kafka.inputs if "enrich" in self._roles else []
+        results = self._settings.results.topics().values() if "track" in self._roles else []
+        return [*inputs, kafka.enriched_topic, *results]
+
+    def _apps(self, stack: ExitStack) -> dict[Stage, Any]:
+        settings, store = self._settings, None
+        apps: dict[Stage, Any] = {}
         folder = stack.enter_context(TemporaryDirectory(prefix="windvane-"))
         if "track" in self._roles:
-            store = stack.enter_context(Store(settings.db.get_secret_value()))
+            location, patience = settings.db.get_secret_value(), settings.kafka.session_seconds
+            store = stack.enter_context(Store(location, patience=patience))
         if "enrich" in self._roles:
-            enricher, threads = (
-                Enricher(settings, author_key(settings, store)),
-                settings.thread_count(),
-            )
-            pool = stack.enter_context(ThreadPoolExecutor(threads, "enrich"))
-            most = 4 * threads * BATCH
-            app = self._app("enrich", folder, most)
-            handle = agents.enrich_handler(enricher, pool, app.producer, kafka.enriched_topic)
-            app.agent(app.topic(kafka.posts_topic), name="enrich")(
-                agents.agent(handle, most, self._fail)
-            )
-            apps.append(app)
+            apps["enrich"] = self._enrich_app(stack, folder, store)
         if store:
-            stack.enter_context(Dispatcher(store, settings))
-            stack.enter_context(
-                Background(JobRunner(store, settings), Ticker(store, settings), self._pulse)
-            )
-            thread = stack.enter_context(ThreadPoolExecutor(1, "track"))
-            app = self._app("track", folder, _TRACKED_AT_ONCE)
-            first_watch = settings.watch_names()[0]
-            handle = agents.track_handler(
-                Tracker(store, settings), thread, first_watch, self._count
-            )
-            consume = agents.agent(handle, _TRACKED_AT_ONCE, self._fail)
-            app.agent(app.topic(kafka.enriched_topic), name="track")(consume)
-            apps.append(app)
+            apps["track"] = self._track_app(stack, folder, store)
         return apps
 
-    def _app(self, role: str, folder: str, most: int) -> Any:
-        kafka = self._settings.kafka
-        return faust.App(
-            f"{kafka.group}-{role}",
-            broker=[f"kafka://{address}" for address in kafka.broker.split(",")],
-            datadir=f"{folder}/{role}",
-            # Under any other serializer, one message that does not parse stalls the worker.
-            key_serializer="raw",
-            value_serializer="raw",
-            web_enabled=False,  # it would listen on every address, with no authentication
-            topic_allow_declare=False,
-            topic_disable_leader=True,
-            table_standby_replicas=0,  # there are no tables: state lives in SQL
-            stream_recovery_delay=0,
-            stream_buffer_maxsize=2 * most,
-            broker_max_poll_records=most,
-            broker_commit_interval=1.0,
-            broker_session_timeout=kafka.session_seconds,
-            broker_rebalance_timeout=kafka.session_seconds,
-            broker_request_timeout=kafka.session_seconds + 30,
-            broker_heartbeat_interval=min(3.0, kafka.session_seconds / 6),
-            consumer_auto_offset_reset="earliest",
-            producer_acks=-1,
-        )
+    def _enrich_app(self, stack: ExitStack, folder: str, store: Store | None) -> Any:
+        settings, threads = self._settings, self._settings.thread_count()
+        enricher, most = Enricher(settings, author_key(settings, store)), 4 * threads * BATCH
+        pool = stack.enter_context(ThreadPoolExecutor(threads, "enrich"))
+        app = faust_app(settings.kafka, "enrich", folder, most)
+        handle = agents.enrich_handler(enricher, pool, app.producer, settings.kafka, self._pulse)
+        consume = agents.agent(handle, most, self._fail)
+        app.agent(app.topic(*settings.kafka.inputs), name="enrich")(consume)
+        return app
 
-    async def _serve(self, app: Any) -> None:
+    def _track_app(self, stack: ExitStack, folder: str, store: Store) -> Any:
+        settings, pulse = self._settings, self._pulse
+        stack.enter_context(Dispatcher(store, settings))
+        stack.enter_context(Background(JobRunner(store, settings), Ticker(store, settings), pulse))
+        thread = stack.enter_context(ThreadPoolExecutor(1, "track"))
+        tracker, watch = Tracker(store, settings), settings.watch_names()[0]
+        thread.submit(tracker.warm_up)
+        app = faust_app(settings.kafka, "track", folder, _TRACKED_AT_ONCE)
+        handle = agents.track_handler(tracker, thread, watch, pulse, self._count)
+        consume = agents.agent(handle, _TRACKED_AT_ONCE, self._fail)
+        app.agent(app.topic(settings.kafka.enriched_topic), name="track")(consume)
+
+        async def hand_over(*_: object, **__: object) -> None:
+            thread.submit(tracker.forget)
+
+        app.on_partitions_revoked.connect(hand_over)
+        return app
+
+    async def _serve(self, role: Stage, app: Any) -> None:
+        watching = asyncio.create_task(self._watch_lag(role, app))
         try:
             await app.start()
             log.info("Consuming as %s.", app.conf.id)
@@ -136,8 +125,15 @@ class Worker:
             self._fail(error)
         else:
             self._fail(app.crash_reason or ServiceError("Faust stopped; start the worker again."))
+        finally:
+            watching.cancel()
 
-    async def _stop(self, apps: list[Any]) -> None:
+    async def _watch_lag(self, role: Stage, app: Any) -> None:
+        while True:
+            self._pulse.behind(role, await backlog(app))
+            await asyncio.sleep(_LAG_SECONDS)
+
+    async def _stop(self, apps: Iterable[Any]) -> None:
         for app in apps:
             await app.stop()
 

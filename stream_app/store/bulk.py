@@ -35,14 +35,16 @@ def upsert(
     rows: Sequence[tuple[Any, ...]],
     on_conflict: Conflict = "keep",
     columns: tuple[str, ...] = (),
-) -> None:
-    """Insert tuples of `columns`, by default the table's own.
+) -> int:
+    """Insert tuples of `columns`, by default the table's own, and count the rows written.
 
     They go straight to the driver, which is several times as fast as binding each value by name.
     """
-    if rows:
-        marker = "?" if connection.dialect.paramstyle == "qmark" else "%s"
-        connection.exec_driver_sql(_statement(table, on_conflict, columns, marker), rows)
+    if not rows:
+        return 0
+    marker = "?" if connection.dialect.paramstyle == "qmark" else "%s"
+    statement = _statement(table, on_conflict, columns, marker)
+    return connection.exec_driver_sql(statement, rows).rowcount
 
 
 @cache

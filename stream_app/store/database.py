@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Self
@@ -17,14 +17,37 @@ REVISION = "0004"
 
 _MIGRATION_LOCK = 0x77696E64
 _SQLITE_PASSING = {sqlite3.SQLITE_BUSY, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR}
+_LOCK_TIMEOUT, _STANDBY = "55P03", "25006"
+_CONNECTION = {
+    "application_name": "windvane",
+    # Without these, a server that vanishes without closing its sockets is awaited for hours.
+    "connect_timeout": "10",
+    "keepalives_idle": "20",
+    "keepalives_interval": "5",
+    "tcp_user_timeout": "60000",
+}
+# The server's own idle time-out misses a client that freezes in the middle of a pipeline.
+_EVICT = text("""
+    SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+    WHERE datname = current_database() AND usename = current_user
+      AND application_name = current_setting('application_name')
+      AND backend_xid IS NOT NULL AND wait_event_type = 'Client'
+      AND state_change < now() - make_interval(secs => :seconds)
+""")
 
 
 class Store:
     """A SQLite file, or PostgreSQL by URL."""
 
-    def __init__(self, location: str, create: bool = True, durable: bool = True) -> None:
-        """A file that is not `durable` may not survive a power cut."""
-        url = _url(location)
+    def __init__(
+        self, location: str, create: bool = True, durable: bool = True, patience: float = 30
+    ) -> None:
+        """A file that is not `durable` may not survive a power cut.
+
+        On PostgreSQL, a process that holds a lock and says nothing for `patience` seconds is taken
+        for dead by the next one that needs the lock.
+        """
+        url, self._patience = _url(location), patience
         self.file = Path(url.database or "") if url.get_backend_name() == "sqlite" else None
         self.key_file = Path(f"{self.file}.key") if self.file else None
         self.name = store_name(location)
@@ -61,6 +84,8 @@ class Store:
         with self._explained(), self._engine.begin() as connection:
             if self.file:
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
+            else:
+                connection.exec_driver_sql(f"SET LOCAL lock_timeout = {self._patience * 1000:.0f}")
             yield connection
 
     @contextmanager
@@ -105,9 +130,16 @@ class Store:
             if self.file:
                 passing = getattr(error.orig, "sqlite_errorcode", 0) & 0xFF in _SQLITE_PASSING
             else:
-                passing = isinstance(error, OperationalError | InterfaceError)
+                state = getattr(error.orig, "sqlstate", None)
+                passing = isinstance(error, OperationalError | InterfaceError) or state == _STANDBY
+                if state == _LOCK_TIMEOUT:
+                    self._evict_frozen_writers()
             kind = PassingError if passing else ServiceError
             raise kind(f"The store {self.name} cannot be used ({cause}); check `db`.") from error
+
+    def _evict_frozen_writers(self) -> None:
+        with suppress(DBAPIError), self._engine.connect() as connection:
+            connection.execute(_EVICT, {"seconds": self._patience})
 
 
 def store_name(location: str) -> str:
@@ -129,7 +161,7 @@ def _url(location: str) -> URL:
         return _url(url.database)
     if url.get_backend_name() not in ("postgres", "postgresql"):
         raise ServiceError("`db` must be a file's path, or a URL that starts with postgresql://.")
-    return url.set(drivername="postgresql+psycopg")
+    return url.set(drivername="postgresql+psycopg", query={**_CONNECTION, **url.query})
 
 
 def _configure_sqlite(durable: bool, connection: sqlite3.Connection, _: object) -> None:

@@ -105,7 +105,9 @@ class Ledger:
                 shared[key] = len(fresh)
             members.add(key)
             fresh.append(entry)
-        upsert(self.connection, posts, new, columns=_POST_FIELDS)
+        # In key order, so that two trackers whose watches share posts seldom deadlock.
+        if upsert(self.connection, posts, sorted(new), columns=_POST_FIELDS) < len(new):
+            return self.add_posts(watch, entries)  # another tracker has just stored some
         # Where another watch stored the post first, its version stands, and a restart will see it.
         for row in self._matching(select(*posts.c[_POST_FIELDS]), "key", list(shared)):
             entry, post = fresh[shared[row.key]], EnrichedPost(*row)
