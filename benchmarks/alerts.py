@@ -48,25 +48,25 @@ def enriched(posts):
     return replace(batches[0], entries=tuple(e for batch in batches for e in batch.entries))
 
 
-def quiet_posts():
-    posts = rows("streams/bangkok_2023")
-    return [post for post in posts if datetime.fromisoformat(post["created_at"]) < SHOOTING]
-
-
 @cache
 def quiet_day():
-    return enriched(quiet_posts())
+    posts = rows("streams/bangkok_2023")
+    return enriched([p for p in posts if datetime.fromisoformat(p["created_at"]) < SHOOTING])
 
 
 @cache
 def shuffled_days():
     """Give the quiet day's texts at each other's times, so that nothing truly bursts."""
-    posts, days = quiet_posts(), []
+    day, days = quiet_day(), []
     for seed in range(SHUFFLES):
-        others = random.Random(seed).sample(posts, len(posts))
-        pairs = zip(others, posts, strict=True)
-        days.append(enriched([other | {"created_at": p["created_at"]} for other, p in pairs]))
+        others = random.Random(seed).sample(day.entries, len(day.entries))
+        days.append(replace(day, entries=tuple(map(retimed, others, day.entries))))
     return days
+
+
+def retimed(entry, like):
+    key = like.post.key[:6] + entry.post.key[6:]
+    return replace(entry, post=replace(entry.post, key=key, created_at=like.post.created_at))
 
 
 def splices(later):

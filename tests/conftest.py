@@ -2,15 +2,11 @@
 
 import json
 import os
-import shutil
 import subprocess
 import sys
-import tempfile
 import uuid
-from glob import glob
 from pathlib import Path
 
-import psycopg
 import pytest
 from hypothesis import settings as hypothesis_settings
 
@@ -20,6 +16,7 @@ from stream_app.pipeline.enrich import Enricher
 from stream_app.pipeline.pseudonyms import AuthorKey
 from stream_app.settings import Settings
 from tests.support.commands import KEY
+from tests.support.postgres import postgres_server
 
 ROOT = Path(__file__).parents[1]
 DATA = Path(os.environ.get("WINDVANE_DATA", ROOT.parent / "shared" / "data")).absolute()
@@ -29,6 +26,10 @@ hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, 
 hypothesis_settings.load_profile("seeded")
 for variable in [name for name in os.environ if name.startswith("WINDVANE_")]:
     del os.environ[variable]
+
+
+def pytest_addoption(parser):
+    parser.addoption("--faults", type=int, default=0, help="Random faults after one of each kind.")
 
 
 @pytest.fixture(autouse=True)
@@ -69,34 +70,13 @@ def demo_batch(enrich, demo_posts):
 
 @pytest.fixture(scope="session")
 def postgres():
-    """Give the URL of a throw-away server, which listens on a socket file alone."""
-    initdb = shutil.which("initdb") or next(iter(glob("/usr/lib/postgresql/*/bin/initdb")), None)
-    if initdb is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("PostgreSQL is not installed")
-    user = "postgres" if os.geteuid() == 0 else None  # the server refuses to run as root
-    with tempfile.TemporaryDirectory() as folder:
-        if user:
-            shutil.chown(folder, user)
-
-        def call(program, *arguments):
-            command = [Path(initdb).with_name(program), "-D", f"{folder}/data", *arguments]
-            subprocess.run(command, user=user, cwd=folder, check=True, stdout=subprocess.DEVNULL)
-
-        call("initdb", "--no-sync", "--auth=trust", "--username=windvane", "--encoding=UTF8")
-        call("pg_ctl", "start", "-l", "log", "-o", f"-k {folder} -h '' -F")
-        yield f"postgresql://windvane@/{{}}?host={folder}"
-        call("pg_ctl", "stop", "-m", "immediate")
+    with postgres_server() as server:
+        yield server
 
 
 @pytest.fixture(scope="session")
 def new_postgres_database(postgres):
-    def make():
-        name = f"test_{uuid.uuid4().hex}"
-        with psycopg.connect(postgres.format("postgres"), autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
-        return postgres.format(name)
-
-    return make
+    return postgres.new_database
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])

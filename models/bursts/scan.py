@@ -11,6 +11,7 @@ _SPANS = (5, 10, 20, 40, HOUR)
 _SHAPE = 4.0  # however long its past, a subject's rate wanders by half of itself
 _UNSEEN_VOICES = 1.0  # what any subject is granted in the past, so that a short past proves little
 _UNSEEN_SHARE = 0.001  # and its share of the traffic, since a busy stream has many small stories
+_FORMING = 120  # minutes in which a new stream's events gather fewer posts than they will
 _GAP_VOICES = 12  # a silence that should have held this many is a gap in the feed
 _SHARE_POSTS = 100  # a share wanders as much as a sample of this size
 _LEAST_PAST = 50  # voices
@@ -59,7 +60,7 @@ class Traffic(Struct, array_like=True):
         past = (self.observed - _faded(lag)) * exp(lag / MEMORY) - _faded(HOUR)
         if past <= 0:
             return None
-        best, own = None, subject.older + _UNSEEN_VOICES
+        best, own = None, subject.older * (1 + _FORMING / past) + _UNSEEN_VOICES
         rest = max(self.voices.older - subject.older, 0) + _LEAST_PAST
         for minutes in _SPANS:
             voices = sum(subject.counts[-minutes:])

@@ -7,10 +7,14 @@ from types import SimpleNamespace
 from aiokafka.errors import KafkaConnectionError
 from faust.exceptions import ProducerSendError
 
+from stream_app.monitoring.pulse import Pulse
 from stream_app.pipeline.records import unpack
 from stream_app.runtime.agents import agent, enrich_handler
+from stream_app.settings import KafkaSettings
 
-MESSAGE = SimpleNamespace(topic="posts", partition=0, offset=7, headers=None, value=b"{oops")
+MESSAGE = SimpleNamespace(
+    topic="posts", partition=0, offset=7, timestamp=1.0, headers=None, value=b"{oops"
+)
 
 
 def test_a_passing_broker_error_is_retried_in_place(enrich):
@@ -22,8 +26,11 @@ def test_a_passing_broker_error_is_retried_in_place(enrich):
             raise ProducerSendError from KafkaConnectionError()
 
     enricher = SimpleNamespace(enrich=lambda records: enrich([record.raw for record in records]))
+    producer = SimpleNamespace(send_and_wait=send_and_wait)
     with ThreadPoolExecutor(1) as pool:
-        handle = enrich_handler(enricher, pool, SimpleNamespace(send_and_wait=send_and_wait), "out")
+        handle = enrich_handler(
+            enricher, pool, producer, KafkaSettings(posts_topic="posts"), Pulse()
+        )
         asyncio.run(handle([MESSAGE]))
     assert [unpack(value).rejects[0].cause for value in attempts] == ["bad_json", "bad_json"]
 

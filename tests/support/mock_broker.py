@@ -1,7 +1,7 @@
 """librdkafka's mock cluster, which speaks the Kafka protocol on a loopback port.
 
 Run as a script with `topic:partitions` arguments, it prints its address and serves until its
-standard input closes.
+standard input closes. The lines `down` and `up` stop and start the broker.
 """
 
 import ctypes
@@ -28,7 +28,8 @@ def main(topics):
         name, partitions = topic.split(":")
         call("mock_topic_create", ctypes.c_int, cluster, name.encode(), int(partitions), 1)
     print(call("mock_cluster_bootstraps", ctypes.c_char_p, cluster).decode(), flush=True)
-    sys.stdin.read()
+    for line in sys.stdin:
+        call(f"mock_broker_set_{line.strip()}", ctypes.c_int, cluster, 1)
 
 
 if __name__ == "__main__":
