@@ -12,6 +12,7 @@ from stream_app.briefing import briefing
 from stream_app.delivery.message import Message, Quote
 from stream_app.delivery.routing import enqueue
 from stream_app.jobs.summary import Summary
+from stream_app.results.reporter import Reporter
 from stream_app.settings import Settings
 from stream_app.store.alerts import Alerts, StoredAlert
 from stream_app.store.outbox import Transaction, let_lapse
@@ -23,6 +24,7 @@ class Announcer:
     def __init__(self, connection: Transaction, settings: Settings, name: str, watch: int) -> None:
         self._connection, self._settings, self._name = connection, settings, name
         self._alerts = Alerts(connection, watch)
+        self.results = Reporter(connection, settings, name, watch)
 
     def announce(self, notice: Notice, mode: Mode) -> None:
         before, update = self._alerts.get(notice.id, lock=True), notice.update
@@ -30,6 +32,7 @@ class Announcer:
         if before:
             stored = before._replace(alert=before.alert.after(notice))
         self._alerts.save(stored.alert)
+        self.results.alerted(stored, before, mode)
         if not update or (before and _is_unwanted(update, before)):
             return
         if mode != Mode.REPLAY:

@@ -37,17 +37,20 @@ def _topics(request: Request) -> Iterator[Values]:
 def _summaries(request: Request) -> Iterator[Values]:
     for _, number in request.watches():
         for body in request.queries.findings(number).summaries(request.step, ALWAYS):
-            summary = json.decode(body, type=Summary)
-            now, before = summary.volume, summary.before
-            subjects = summary.foci, summary.events, summary.new, summary.rising, summary.fading
-            yield (
-                *(summary.watch, summary.start.isoformat(), summary.end.isoformat()),
-                *(summary.partial, summary.revised, now.posts, now.copies),
-                *(now.negative, now.neutral, now.positive, now.negative_share),
-                *(before and before.posts, before and before.negative_share),
-                *to_builtins([*subjects, summary.sensitive, summary.quotes]),
-                briefing(summary, request.language),
-            )
+            yield summary_values(request, json.decode(body, type=Summary))
+
+
+def summary_values(request: Request, summary: Summary) -> Values:
+    now, before = summary.volume, summary.before
+    subjects = summary.foci, summary.events, summary.new, summary.rising, summary.fading
+    return (
+        *(summary.watch, summary.start.isoformat(), summary.end.isoformat()),
+        *(summary.partial, summary.revised, now.posts, now.copies),
+        *(now.negative, now.neutral, now.positive, now.negative_share),
+        *(before and before.posts, before and before.negative_share),
+        *to_builtins([*subjects, summary.sensitive, summary.quotes]),
+        briefing(summary, request.language),
+    )
 
 
 TOPICS = Export(

@@ -7,33 +7,52 @@ from msgspec import msgpack
 from models.encoder.folder import LABELS
 from stream_app.exports.request import Export, Request, Values
 from stream_app.names import event_name, focus_name, topic_name
+from stream_app.pipeline.records import EnrichedPost, Reject
 from stream_app.settings import LexiconSettings
+from stream_app.store.bulk import StoredRow
+from stream_app.store.queries import EventSummary
 
 
 def _posts(request: Request) -> Iterator[Values]:
     for watch, number in request.watches():
         for post in request.queries.posts(number):
-            sentences = [
-                {
-                    "text": post.text[start:end],
-                    "start": start,
-                    "end": end,
-                    "sentiment": LABELS[label],
-                    "score": (positive - negative) / 1000,
-                }
-                for start, end, label, negative, _, positive in msgpack.decode(post.sentences)
-            ]
-            score = None if post.negative is None else (post.positive - post.negative) / 1000
-            yield (
-                *(post.id, watch, post.source, request.time(post.created_at)),
-                *(post.text, post.region, post.root and event_name(watch, post.root)),
-                *(post.sentiment, score, sentences, post.copy, post.author, post.url),
-                *(post.parent_id, post.lat, post.lon, post.likes, post.reposts, post.comments),
-                *(post.model, post.topic and topic_name(watch, post.topic)),
+            labels = (
+                post.topic and topic_name(watch, post.topic),
                 post.dmmot_topic and topic_name(watch, post.dmmot_topic, "dmmot"),
                 post.focus and focus_name(watch, post.focus),
                 post.named.split(",") if post.named else [],
             )
+            yield post_values(request, watch, post, post.root, post.copy, labels)
+
+
+def post_values(
+    request: Request,
+    watch: str,
+    post: EnrichedPost | StoredRow,
+    event: int | None,
+    copy: bool,
+    labels: Values = (None, None, None, ()),
+) -> Values:
+    """A post has no `labels` before its window's job."""
+    text = post.text
+    sentences = [
+        {
+            "text": text[start:end],
+            "start": start,
+            "end": end,
+            "sentiment": LABELS[label],
+            "score": (positive - negative) / 1000,
+        }
+        for start, end, label, negative, _, positive in msgpack.decode(post.sentences)
+    ]
+    score = None if post.negative is None else ((post.positive or 0) - post.negative) / 1000
+    return (
+        *(post.id, watch, post.source, request.time(post.created_at)),
+        *(text, post.region, event_name(watch, event) if event else None),
+        *(post.sentiment, score, sentences, copy, post.author, post.url),
+        *(post.parent_id, post.lat, post.lon, post.likes, post.reposts, post.comments),
+        *(post.model, *labels),
+    )
 
 
 def with_lexicon(settings: LexiconSettings) -> Export:
@@ -54,22 +73,29 @@ def with_lexicon(settings: LexiconSettings) -> Export:
 def _events(request: Request) -> Iterator[Values]:
     for watch, number in request.watches():
         for event in request.queries.events(number):
-            share = event.negative_share
-            yield (
-                *(event_name(watch, event.id), watch),
-                *(event.description.title, event.description.keywords),
-                *(request.time(event.first_seen), request.time(event.last_seen)),
-                *(event.posts, event.copies, share and round(share, 4)),
-                *(event.negative, event.neutral, event.positive),
-                *(event.representative.id, event.representative.text, event.retired),
-                [event_name(watch, merged) for merged in event.merged],
-                event.stage,
-            )
+            yield event_values(request, watch, event)
+
+
+def event_values(request: Request, watch: str, event: EventSummary) -> Values:
+    share = event.negative_share
+    return (
+        *(event_name(watch, event.id), watch),
+        *(event.description.title, event.description.keywords),
+        *(request.time(event.first_seen), request.time(event.last_seen)),
+        *(event.posts, event.copies, share and round(share, 4)),
+        *(event.negative, event.neutral, event.positive),
+        *(event.representative.id, event.representative.text, event.retired),
+        [event_name(watch, merged) for merged in event.merged],
+        event.stage,
+    )
 
 
 def _rejects(request: Request) -> Iterator[Values]:
-    for reject in request.queries.rejects():
-        yield reject.place, reject.cause, reject.detail, reject.id, reject.excerpt
+    return map(reject_values, request.queries.rejects())
+
+
+def reject_values(reject: Reject | StoredRow) -> Values:
+    return reject.place, reject.cause, reject.detail, reject.id, reject.excerpt
 
 
 POSTS = Export(

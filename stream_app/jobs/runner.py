@@ -119,6 +119,7 @@ class JobRunner:
         def commit_summary(findings: Findings, announcer: Announcer) -> None:
             findings.save_summary(job, json.encode(summary).decode())
             announcer.push(summary, Mode(job.mode))
+            announcer.results.summarised(summary, job)
 
         return commit_summary
 

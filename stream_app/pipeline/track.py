@@ -6,13 +6,14 @@ from itertools import groupby
 
 import msgspec
 
-from models.events.single_pass import SinglePass, load_kernel
+from models.events.single_pass import Changes, SinglePass, load_kernel
 from models.text.sketches import sketches
 from stream_app.alerts.guard import Guard
 from stream_app.errors import StaleOwnerError
 from stream_app.pipeline.clock import Clock, Lane
 from stream_app.pipeline.records import Counts, EnrichedBatch, Entry
 from stream_app.pipeline.windows import Job, Windows
+from stream_app.results.reporter import Reporter
 from stream_app.settings import Settings
 from stream_app.store.database import Store
 from stream_app.store.ledger import Ledger, WatchRow
@@ -32,6 +33,7 @@ class Tracker:
     def __init__(self, store: Store, settings: Settings) -> None:
         self._store, self._parameters = store, settings.events.parameters()
         self._calendar, self._guard = settings.calendar(), Guard(settings)
+        self._settings = settings
         self._states: dict[str, _WatchState] = {}
 
     def track(self, batches: Sequence[EnrichedBatch]) -> Counts:
@@ -71,11 +73,17 @@ class Tracker:
         entries = [entry for batch in run for entry in batch.entries]
         rejects = [reject for batch in run for reject in batch.rejects]
         fresh = ledger.add_posts(watch.id, entries)
+        results = Reporter(ledger.connection, self._settings, run[0].watch, watch.id)
         if fresh:
-            self._assign(ledger, run[0].watch, watch, self._state(ledger, watch, run[0]), fresh)
+            if watch.model != run[0].model:
+                results.all_retired(fresh[0].mode)
+            state = self._state(ledger, watch, run[0])
+            changes = self._assign(ledger, run[0].watch, watch, state, fresh)
+            results.tracked(watch.sequence + 1, fresh, changes)
         stored = sum(entry.counted for entry in fresh)
         repeats = sum(entry.counted for entry in entries) - stored
         new_rejects = ledger.add_rejects(rejects)
+        results.rejected(new_rejects)
         unmatched = sum(batch.unmatched for batch in run)
         counts = Counts(stored, repeats, unmatched, len(rejects))
         again = len(rejects) - len(new_rejects)  # to the store, a reject seen before is a repeat
@@ -84,7 +92,7 @@ class Tracker:
 
     def _assign(
         self, ledger: Ledger, name: str, watch: WatchRow, state: _WatchState, fresh: Sequence[Entry]
-    ) -> None:
+    ) -> Changes:
         first, posts = watch.sequence + 1, [entry.post for entry in fresh]
         watermarks = [
             state.clock.advance(entry.post.created_at, entry.lane, sequence)
@@ -108,6 +116,7 @@ class Tracker:
                 lanes=msgspec.json.encode(state.clock.lanes).decode(),
             )
         )
+        return changes
 
     def _close(
         self, windows: Windows, first: int, fresh: Sequence[Entry], watermarks: Sequence[int]

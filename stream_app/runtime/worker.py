@@ -21,6 +21,8 @@ from stream_app.monitoring.pulse import Pulse, Stage
 from stream_app.pipeline.enrich import BATCH, Enricher
 from stream_app.pipeline.records import Counts
 from stream_app.pipeline.track import Tracker
+from stream_app.results.options import publishing
+from stream_app.results.publisher import ResultPublisher
 from stream_app.runtime import agents
 from stream_app.runtime.background import Background
 from stream_app.runtime.faust_app import backlog, faust_app
@@ -43,7 +45,7 @@ class Worker:
     """
 
     def __init__(self, settings: Settings, roles: Collection[str]) -> None:
-        self._settings, self._roles = settings, roles
+        self._settings, self._roles = publishing(settings), roles
         self._stopping = asyncio.Event()
         self._failure: BaseException | None = None
         self._next_log = 0.0
@@ -99,6 +101,7 @@ class Worker:
 
     def _track_app(self, stack: ExitStack, folder: str, store: Store) -> Any:
         settings, pulse = self._settings, self._pulse
+        stack.enter_context(ResultPublisher(store, settings, pulse))
         stack.enter_context(Dispatcher(store, settings))
         stack.enter_context(Background(JobRunner(store, settings), Ticker(store, settings), pulse))
         thread = stack.enter_context(ThreadPoolExecutor(1, "track"))

@@ -1,7 +1,7 @@
 """Read what is stored."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -150,9 +150,19 @@ class Queries:
         yield from self._connection.execute(query, execution_options=_STREAMED)
 
     def events(
-        self, watch: int, period: tuple[int, int] | None = None, limit: int | None = None
+        self,
+        watch: int,
+        period: tuple[int, int] | None = None,
+        limit: int | None = None,
+        among: Collection[int] | None = None,
+        least: int = 1,
+        recall: Callable[[int, int], EventSummary | None] = lambda *_: None,
     ) -> Iterator[EventSummary]:
-        """Give events by falling size, counting the hours that touch `period`."""
+        """Give events of at least `least` posts by falling size, in the hours that touch `period`.
+
+        `recall` takes a live event's id and size, and may give an earlier summary whose
+        description will still do.
+        """
         names = ("posts", "copies", "negative", "neutral", "positive")
         sums = [func.sum(event_hours.c[name]).cast(BigInteger) for name in names]
         joined = and_(events.c.watch == watch, events.c.id == event_hours.c.event)
@@ -161,21 +171,32 @@ class Queries:
             .join_from(event_hours, events, joined)
             .where(event_hours.c.watch == watch)
             .group_by(events.c.root)
+            .having(sums[0] >= least)
             .order_by(sums[0].desc(), events.c.root)
             .limit(limit)
         )
         if period:
             query = query.where(event_hours.c.hour.between(period[0] - HOUR + 1, period[1]))
+        if among is not None:
+            kin = select(events.c.id).where(events.c.watch == watch, events.c.root.in_(among))
+            query = query.where(event_hours.c.event.in_(kin.correlate(None)))
         now = self._connection.scalar(select(watches.c.watermark).where(watches.c.id == watch)) or 0
         for root, *counts in self._connection.execute(query).all():
-            yield self._summary(watch, root, now, dict(zip(names, counts, strict=True)))
+            named = dict(zip(names, counts, strict=True))
+            yield self._summary(watch, root, now, named, recall(root, named["posts"]))
 
-    def _summary(self, watch: int, root: int, now: int, counts: dict[str, int]) -> EventSummary:
+    def _summary(
+        self, watch: int, root: int, now: int, counts: dict[str, int], earlier: EventSummary | None
+    ) -> EventSummary:
         family = {
             row.id: row for row in self._connection.execute(_FAMILY, {"w": watch, "root": root})
         }
-        event, sample = family.pop(root), self._sample(watch, root)
-        description = describe(members_of(sample))
+        event = family.pop(root)
+        if earlier and event.ended is None:
+            description, representative = earlier.description, earlier.representative
+        else:
+            description = describe(members_of(sample := self._sample(watch, root)))
+            representative = sample[description.representative]
         hours: Counter[int] = Counter()
         for hour, count in self._connection.execute(_HOURS, {"w": watch, "root": root}):
             hours[hour] += count
@@ -187,7 +208,7 @@ class Queries:
             stage=stage(hours, max(now, event.last_seen) + 1),
             merged=tuple(sorted(family)),
             description=description,
-            representative=sample[description.representative],
+            representative=representative,
             **counts,
         )
 

@@ -16,3 +16,5 @@ def upgrade() -> None:
         sa.Column("queued_at", sa.BigInteger, nullable=False),
         sa.Column("body", sa.LargeBinary, nullable=False),
     )
+    if op.get_bind().dialect.name == "postgresql":  # a row lives for a second: do not compress it
+        op.execute("ALTER TABLE results ALTER COLUMN body SET STORAGE EXTERNAL")
