@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from typer import Option
 
-from stream_app.cli.options import Broker, Config, Database, Inputs, Language, Notify
+from stream_app.cli.options import Broker, Config, Database, Inputs, Language, Notify, Serve
 from stream_app.cli.terminal import progress, say
 
 
@@ -12,6 +12,7 @@ def worker(
     role: Annotated[
         Literal["enrich", "track"] | None, Option(help="Take only this role. Default: both.")
     ] = None,
+    serve: Serve = None,
     config: Config = None,
     db: Database = None,
     broker: Broker = None,
@@ -28,7 +29,9 @@ def worker(
     logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s")
     logging.getLogger("windvane").setLevel(logging.INFO)
     logging.getLogger("kafka").setLevel(logging.CRITICAL)  # its errors are raised as well
-    running = Worker(load_settings(config, db, broker), [role] if role else ["enrich", "track"])
+    settings = load_settings(config, db, broker)
+    settings = settings.model_copy(update={"http": settings.http.asked(serve)})
+    running = Worker(settings, [role] if role else ["enrich", "track"])
     asyncio.run(running.run())
     if role != "enrich":
         say(phrases(lang).counts(running.counts))

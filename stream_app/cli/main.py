@@ -20,6 +20,7 @@ from stream_app.cli import (
     export,
     kafka,
     run,
+    serve,
     topics,
     train,
 )
@@ -35,7 +36,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for command in (
-    *(run.demo, run.run, kafka.worker, kafka.produce),
+    *(run.demo, run.run, kafka.worker, kafka.produce, serve.serve),
     *(export.export, topics.topics, compare.compare, explain.explain),
     *(alerts.ack, alerts.mute, backtest.backtest, check.check),
     *(train.train, evaluate.evaluate),

@@ -24,6 +24,13 @@ Notify = Annotated[
     bool,
     Option("--notify", help="Send the alerts and summaries of files too, as if they were live."),
 ]
+Serve = Annotated[
+    bool | None,
+    Option(
+        "--serve/--no-serve",
+        help="Serve metrics and health checks. Default: only if `http.address` is set.",
+    ),
+]
 WatchName = Annotated[str | None, Option("--watch", help="Show only this watch.")]
 Language = Annotated[
     Literal["en", "zh"] | None,

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Exit, Option
 
-from stream_app.cli.options import Config, Database, Inputs, Language, Notify, WatchName
+from stream_app.cli.options import Config, Database, Inputs, Language, Notify, Serve, WatchName
 from stream_app.cli.terminal import progress, say
 
 if TYPE_CHECKING:
@@ -20,6 +20,7 @@ _SENDING_SECONDS = 60
 def run(
     inputs: Inputs,
     notify: Notify = False,
+    serve: Serve = None,
     config: Config = None,
     db: Database = None,
     watch: WatchName = None,
@@ -31,6 +32,7 @@ def run(
     from stream_app.settings import load_settings
 
     settings = load_settings(config, db)
+    settings = settings.model_copy(update={"http": settings.http.asked(serve)})
     replay = Replay(InputFiles(inputs, notify), settings.timezone)
     sends = notify or replay.endless
     _monitor(replay, lambda: replay.count, settings, watch, lang, replay.endless, sends)
@@ -65,6 +67,7 @@ def _monitor(
     from stream_app.cli.report import print_report
     from stream_app.cli.wording import phrases
     from stream_app.delivery.dispatcher import Dispatcher
+    from stream_app.monitoring.server import serving
     from stream_app.runtime.embedded import EmbeddedRun
     from stream_app.store.database import Store
 
@@ -73,7 +76,13 @@ def _monitor(
         monitor = EmbeddedRun(store, settings)
         sending = settings if sends else settings.model_copy(update={"channels": ()})
         try:
-            with Dispatcher(store, sending) as dispatcher, progress() as show:
+            with (
+                serving(settings, monitor.pulse, store) as url,
+                Dispatcher(store, sending) as dispatcher,
+                progress() as show,
+            ):
+                if url:
+                    say(f"Serving at {url}/metrics")
                 with closing(monitor.run(records, endless)) as commits:
                     for counts in commits:
                         show(words.reading, counts.read, total(), words.posts.format(counts.read))

@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
+from math import inf
 from typing import Literal
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram
@@ -20,6 +21,8 @@ class _Progress:
     waiting_since: float | None = None
     """Since when the stage has had work, and finished none."""
     backlog: int | None = 0
+    excused_at: float = -inf
+    """When an attempt last failed, or Kafka did not answer."""
 
 
 class Pulse:
@@ -56,6 +59,7 @@ class Pulse:
             buckets=_SECONDS,
             registry=registry,
         )
+        self.committed(Counts(), None)
 
     @contextmanager
     def working(self, stage: Stage, items: int) -> Iterator[None]:
@@ -66,6 +70,7 @@ class Pulse:
             yield
         except Exception:
             self._failures.labels(stage).inc()
+            progress.excused_at = time.monotonic()
             raise
         end = time.monotonic()
         progress.waiting_since = None if progress.backlog == 0 else end
@@ -88,7 +93,9 @@ class Pulse:
         progress.backlog = messages
         since = progress.waiting_since or time.monotonic()
         progress.waiting_since = None if messages == 0 else since
-        if messages is not None:
+        if messages is None:
+            progress.excused_at = time.monotonic()
+        else:
             self._lags.labels(stage).set(messages)
 
     def stalls(self) -> dict[Stage, float]:
@@ -96,7 +103,19 @@ class Pulse:
         now = time.monotonic()
         return {stage: now - (own.waiting_since or now) for stage, own in [*self._progress.items()]}
 
+    def hangs(self) -> dict[Stage, float]:
+        """Give the part of each stall for which there is no outside cause.
+
+        A stage that keeps failing and retrying, or cannot reach Kafka, is waiting out an outage.
+        """
+        now = time.monotonic()
+        return {
+            stage: min(seconds, now - self._progress[stage].excused_at)
+            for stage, seconds in self.stalls().items()
+        }
+
     def _of(self, stage: Stage) -> _Progress:
         if stage not in self._progress:
-            self._failures.labels(stage)  # so that a rate sees the first one
+            for metric in (self._failures, self._items, self._durations):
+                metric.labels(stage)  # so that a rate sees the first one
         return self._progress.setdefault(stage, _Progress())

@@ -4,11 +4,12 @@ One thread reads, a pool enriches, the caller's thread tracks, and another runs 
 """
 
 import time
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from queue import Empty, Queue
 from threading import Lock, Thread
+from typing import NamedTuple
 
 from producers.lines import Record
 from stream_app.alerts.ticks import Ticker
@@ -27,6 +28,13 @@ _JOBS_A_REPORT = 10
 _BATCH_BYTES = 1 << 18
 _BATCHES_AHEAD = 128  # enough that the pool works on while track loads its kernel
 _QUIET_SECONDS = 0.1  # after which a slow input's part batch goes on
+
+
+class _Enriched(NamedTuple):
+    """`arrived` is when the first of its records was read."""
+
+    batches: list[EnrichedBatch]
+    arrived: float = 0.0
 
 
 class EmbeddedRun:
@@ -55,27 +63,36 @@ class EmbeddedRun:
         self._jobs.settle(self._jobs.sequences())
         while waiting := self._jobs.waiting():
             yield waiting
-            for _ in range(_JOBS_A_REPORT):
-                self._jobs.step()
+            for _ in range(min(waiting, _JOBS_A_REPORT)):
+                with self.pulse.working("jobs", 1):
+                    self._jobs.step()
 
     def _ingest(self, records: Iterable[Record]) -> Iterator[Counts]:
         pool = ThreadPoolExecutor(self._threads, "enrich")
-        feed = _Feed(self._enricher, pool, _BATCHES_AHEAD)
+        feed = _Feed(self._enrich, pool, _BATCHES_AHEAD)
         Thread(target=feed.read, args=[records], name="read", daemon=True).start()
         pending: list[EnrichedBatch] = []
-        committed = time.monotonic()
+        committed = oldest = time.monotonic()
         try:
-            for batches in feed.results():
+            for batches, arrived in feed.results():
+                oldest = oldest if pending else arrived
                 pending += batches
                 if pending and (not batches or time.monotonic() - committed > _COMMIT_SECONDS):
-                    self._commit(pending)
+                    self._commit(pending, oldest)
                     pending, committed = [], time.monotonic()
                     yield self.counts
         finally:
             pool.shutdown(cancel_futures=True)
 
-    def _commit(self, batches: list[EnrichedBatch]) -> None:
-        self.counts += self._tracker.track(batches)
+    def _enrich(self, records: list[Record], arrived: float) -> _Enriched:
+        with self.pulse.working("enrich", len(records)):
+            return _Enriched(self._enricher.enrich(records), arrived)
+
+    def _commit(self, batches: list[EnrichedBatch], oldest: float) -> None:
+        with self.pulse.working("track", sum(len(batch.entries) for batch in batches)):
+            counts = self._tracker.track(batches)
+        self.counts += counts
+        self.pulse.committed(counts, time.monotonic() - oldest)
         for batch in batches:
             self.first_reject = self.first_reject or next(iter(batch.rejects), None)
             if times := [entry.post.created_at for entry in batch.entries]:
@@ -86,18 +103,25 @@ class EmbeddedRun:
 class _Feed:
     """Batches the input for the pool, and gives the results in order. Memory stays bounded."""
 
-    def __init__(self, enricher: Enricher, pool: ThreadPoolExecutor, depth: int) -> None:
-        self._enricher, self._pool = enricher, pool
-        self._futures: Queue[Future[list[EnrichedBatch]] | None] = Queue(depth)
+    def __init__(
+        self,
+        enrich: Callable[[list[Record], float], _Enriched],
+        pool: ThreadPoolExecutor,
+        depth: int,
+    ) -> None:
+        self._enrich, self._pool = enrich, pool
+        self._futures: Queue[Future[_Enriched] | None] = Queue(depth)
         self._lock = Lock()
         self._batch: list[Record] = []
-        self._bytes = 0
+        self._bytes, self._arrived = 0, 0.0
         self._failure: Exception | None = None
 
     def read(self, records: Iterable[Record]) -> None:
         try:
             for record in records:
                 with self._lock:
+                    if not self._batch:
+                        self._arrived = time.monotonic()
                     self._batch.append(record)
                     self._bytes += len(record.raw or b"")
                     if len(self._batch) >= BATCH or self._bytes > _BATCH_BYTES:
@@ -108,19 +132,19 @@ class _Feed:
             self._submit()
         self._futures.put(None)
 
-    def results(self) -> Iterator[list[EnrichedBatch]]:
-        """Give each batch's output, and an empty list whenever the input pauses or ends."""
+    def results(self) -> Iterator[_Enriched]:
+        """Give each batch's output, and an empty one whenever the input pauses or ends."""
         while True:
             try:
                 future = self._futures.get(timeout=_QUIET_SECONDS)
             except Empty:
                 self._hurry()
-                yield []
+                yield _Enriched([])
                 continue
             if future is None:
                 break
             yield future.result()
-        yield []
+        yield _Enriched([])
         if self._failure:
             raise self._failure
 
@@ -135,5 +159,5 @@ class _Feed:
 
     def _submit(self) -> None:
         if self._batch:
-            self._futures.put(self._pool.submit(self._enricher.enrich, self._batch))
+            self._futures.put(self._pool.submit(self._enrich, self._batch, self._arrived))
             self._batch, self._bytes = [], 0
