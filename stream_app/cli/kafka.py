@@ -20,15 +20,13 @@ def worker(
 ) -> None:
     """Monitor posts from Kafka, with Faust, until stopped."""
     import asyncio
-    import logging
 
     from stream_app.cli.wording import phrases
+    from stream_app.runtime.logs import start_logging
     from stream_app.runtime.worker import Worker
     from stream_app.settings import load_settings
 
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s")
-    logging.getLogger("windvane").setLevel(logging.INFO)
-    logging.getLogger("kafka").setLevel(logging.CRITICAL)  # its errors are raised as well
+    start_logging()
     settings = load_settings(config, db, broker)
     settings = settings.model_copy(update={"http": settings.http.asked(serve)})
     running = Worker(settings, [role] if role else ["enrich", "track"])

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from producers.lines import Record
 from stream_app.alerts.ticks import Ticker
+from stream_app.errors import PassingError, StaleOwnerError
 from stream_app.jobs.runner import JobRunner
 from stream_app.monitoring.pulse import Pulse
 from stream_app.pipeline.enrich import BATCH, Enricher
@@ -20,6 +21,7 @@ from stream_app.pipeline.records import Counts, EnrichedBatch, Reject
 from stream_app.pipeline.track import Tracker
 from stream_app.runtime.background import Background
 from stream_app.runtime.keys import author_key
+from stream_app.runtime.patience import patiently
 from stream_app.settings import Settings
 from stream_app.store.database import Store
 
@@ -44,6 +46,7 @@ class EmbeddedRun:
         self._enricher = Enricher(settings, author_key(settings, store))
         self._tracker = Tracker(store, settings)
         self._jobs, self._ticker = JobRunner(store, settings), Ticker(store, settings)
+        self._passing: tuple[type[Exception], ...] = (PassingError,)
         self._threads = settings.thread_count()
         self.counts, self.pulse = Counts(), Pulse()
         self.first_reject: Reject | None = None
@@ -53,19 +56,21 @@ class EmbeddedRun:
     def run(self, records: Iterable[Record], endless: bool = False) -> Generator[Counts]:
         """Give the counts after each commit. If reading fails, what was read is stored first.
 
-        An `endless` input may pause for long, so the wall clock closes its windows too.
+        An `endless` input may pause for long, so the wall clock closes its windows too. It
+        cannot be read again, so it takes turns with another run where a file would give way.
         """
+        self._passing += (StaleOwnerError,) * endless
         with Background(self._jobs, self._ticker if endless else None, self.pulse):
             yield from self._ingest(records)
 
     def finish(self) -> Iterator[int]:
         """Draft the open windows and do every job, giving the number left as it falls."""
-        self._jobs.settle(self._jobs.sequences())
+        patiently(lambda: self._jobs.settle(self._jobs.sequences()), self._passing)
         while waiting := self._jobs.waiting():
             yield waiting
             for _ in range(min(waiting, _JOBS_A_REPORT)):
                 with self.pulse.working("jobs", 1):
-                    self._jobs.step()
+                    patiently(self._jobs.step, self._passing)
 
     def _ingest(self, records: Iterable[Record]) -> Iterator[Counts]:
         pool = ThreadPoolExecutor(self._threads, "enrich")
@@ -89,8 +94,11 @@ class EmbeddedRun:
             return _Enriched(self._enricher.enrich(records), arrived)
 
     def _commit(self, batches: list[EnrichedBatch], oldest: float) -> None:
-        with self.pulse.working("track", sum(len(batch.entries) for batch in batches)):
-            counts = self._tracker.track(batches)
+        def track() -> Counts:
+            with self.pulse.working("track", sum(len(batch.entries) for batch in batches)):
+                return self._tracker.track(batches)
+
+        counts = patiently(track, self._passing)
         self.counts += counts
         self.pulse.committed(counts, time.monotonic() - oldest)
         for batch in batches:

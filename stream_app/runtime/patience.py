@@ -1,9 +1,13 @@
 """How both shells wait out a failure that may pass."""
 
 import logging
+import time
+from collections.abc import Callable
+from typing import TypeVar
 
 log = logging.getLogger("windvane")
 
+Result = TypeVar("Result")
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.25, 5.0
 
 
@@ -18,3 +22,12 @@ class Patience:
         pause, self._pause = self._pause, min(2 * self._pause, _LONGEST_PAUSE)
         log.warning("Paused, and trying again in %.1f s: %s", pause, error)
         return pause
+
+
+def patiently(attempt: Callable[[], Result], passing: tuple[type[Exception], ...]) -> Result:
+    patience = Patience()
+    while True:
+        try:
+            return attempt()
+        except passing as error:
+            time.sleep(patience.after(error))

@@ -18,6 +18,7 @@ from stream_app.delivery.dispatcher import Dispatcher
 from stream_app.errors import ServiceError
 from stream_app.jobs.runner import JobRunner
 from stream_app.monitoring.pulse import Pulse, Stage
+from stream_app.monitoring.server import serving
 from stream_app.pipeline.enrich import BATCH, Enricher
 from stream_app.pipeline.records import Counts
 from stream_app.pipeline.track import Tracker
@@ -83,6 +84,7 @@ class Worker:
         if "track" in self._roles:
             location, patience = settings.db.get_secret_value(), settings.kafka.session_seconds
             store = stack.enter_context(Store(location, patience=patience))
+        stack.enter_context(serving(settings, self._pulse, store))
         if "enrich" in self._roles:
             apps["enrich"] = self._enrich_app(stack, folder, store)
         if store:
