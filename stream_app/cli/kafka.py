@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from typer import Option
 
 from stream_app.cli.options import Broker, Config, Database, Inputs, Language, Notify, Serve
+from stream_app.cli.serve import asked_to_serve
 from stream_app.cli.terminal import progress, say
 
 
@@ -27,8 +28,7 @@ def worker(
     from stream_app.settings import load_settings
 
     start_logging()
-    settings = load_settings(config, db, broker)
-    settings = settings.model_copy(update={"http": settings.http.asked(serve)})
+    settings = asked_to_serve(load_settings(config, db, broker), serve)
     running = Worker(settings, [role] if role else ["enrich", "track"])
     asyncio.run(running.run())
     if role != "enrich":

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Exit, Option
 
 from stream_app.cli.options import Config, Database, Inputs, Language, Notify, Serve, WatchName
+from stream_app.cli.serve import asked_to_serve
 from stream_app.cli.terminal import progress, say
 
 if TYPE_CHECKING:
@@ -31,8 +32,7 @@ def run(
     from producers.ordering import Replay
     from stream_app.settings import load_settings
 
-    settings = load_settings(config, db)
-    settings = settings.model_copy(update={"http": settings.http.asked(serve)})
+    settings = asked_to_serve(load_settings(config, db), serve)
     replay = Replay(InputFiles(inputs, notify), settings.timezone)
     sends = notify or replay.endless
     _monitor(replay, lambda: replay.count, settings, watch, lang, replay.endless, sends)
@@ -40,6 +40,7 @@ def run(
 
 def demo(
     db: Annotated[str, Option("--db", help="Where to store the demo.")] = "windvane-demo.db",
+    serve: Serve = None,
     config: Config = None,
     lang: Language = None,
 ) -> None:
@@ -50,7 +51,8 @@ def demo(
 
     posts, words = records(), phrases(lang)
     say(words.demo)
-    _monitor(posts, lambda: len(posts), load_settings(config, db), None, lang)
+    settings = asked_to_serve(load_settings(config, db), serve)
+    _monitor(posts, lambda: len(posts), settings, None, lang)
     say(words.next_step.format(db=Path(db) if "://" not in db else "URL"))
 
 

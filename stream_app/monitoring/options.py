@@ -1,7 +1,7 @@
 """The `[http]` settings. Every command imports this, so it stays light."""
 
 from ipaddress import ip_address
-from typing import Annotated, Self
+from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field, SecretStr, field_validator
 
@@ -32,10 +32,6 @@ class HttpSettings(BaseModel):
     @property
     def wanted(self) -> bool:
         return self.address is not None if self.serve is None else self.serve
-
-    def asked(self, serve: bool | None) -> Self:
-        """Apply a command's `--serve` or `--no-serve`."""
-        return self if serve is None else self.model_copy(update={"serve": serve})
 
     def endpoint(self) -> tuple[str, int]:
         host, _, port = (self.address or DEFAULT_ADDRESS).rpartition(":")
