@@ -158,7 +158,7 @@ class Settings(BaseSettings):
     kafka: KafkaSettings = KafkaSettings()
     results: ResultSettings = ResultSettings()
     http: HttpSettings = HttpSettings()
-    retention_days: Annotated[int, Field(ge=14, le=36_500)] | None = None
+    retention_days: Annotated[int, Field(ge=2, le=36_500)] | None = None
     channels: Annotated[tuple[Channel, ...], Field(max_length=50)] = ()
 
     @field_validator("channels")
@@ -173,6 +173,16 @@ class Settings(BaseSettings):
             if unknown := set(channel.watches or ()) - known:
                 raise ValueError(f"`{channel.name}` names `{min(unknown)}`, which is no watch")
         return channels
+
+    @field_validator("retention_days")
+    @classmethod
+    def _refits_fit(cls, days: int | None, info: ValidationInfo) -> int | None:
+        hours = info.data.get("topics", TopicSettings()).horizon_hours
+        if days and 24 * days < hours:
+            raise ValueError(
+                f"refits read {hours} hours; raise it, or lower `topics.horizon_hours`"
+            )
+        return days
 
     @field_validator("alerts")
     @classmethod

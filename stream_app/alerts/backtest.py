@@ -13,7 +13,7 @@ from stream_app.jobs.runner import JobRunner
 from stream_app.pipeline.records import EnrichedBatch, Entry
 from stream_app.pipeline.track import Tracker
 from stream_app.pipeline.watches import Matcher
-from stream_app.pipeline.windows import ALWAYS
+from stream_app.pipeline.windows import ALWAYS, DAY
 from stream_app.settings import Settings
 from stream_app.store.database import Store
 from stream_app.store.queries import Queries
@@ -21,6 +21,7 @@ from stream_app.store.queries import Queries
 Change = Literal["added", "lost", "earlier", "later", "graver", "milder", "same"]
 
 _SHARED_KEYWORDS = 4
+_WARM_UP = DAY  # after dropped text, in which the replay has too little past to be compared
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,7 @@ def backtest(
 ) -> Iterator[Difference]:
     """`report` takes the posts done. Silences are left out, since they follow the wall clock."""
     settings, done = settings.model_copy(update={"channels": ()}), 0
+    since = compared_since(queries)
     for name, watch in queries.watches(only).items():
         with TemporaryDirectory(prefix="windvane-") as folder:
             with Store(str(Path(folder, "backtest.db")), durable=False) as scratch:
@@ -63,17 +65,25 @@ def backtest(
                     report(done := done + len(batch.entries))
                 new = _finish(scratch, settings)
             old = [s.alert for s in queries.alerts(watch).all() if s.alert.rule != "silence"]
-            yield from _paired(name, old, new)
+            for found in _paired(name, old, new):
+                if all(alert.fired_at >= since for alert in (found.old, found.new) if alert):
+                    yield found
+
+
+def compared_since(queries: Queries) -> int:
+    """Give the time from which alerts can be compared: 0, unless retention has dropped text."""
+    until = queries.dropped_until()
+    return 0 if until is None else until + _WARM_UP
 
 
 def stored_batches(
     queries: Queries, name: str, watch: int, settings: Settings
 ) -> Iterator[EnrichedBatch]:
-    """Give a watch's posts as they arrived, less any that its query no longer matches."""
+    """Give a watch's posts as they arrived, less the dropped and any that its query now refuses."""
     matcher = Matcher({name: next((w.query for w in settings.watches if w.name == name), None)})
     dimensions = queries.dimensions()
     for chunk in queries.arrivals(watch):
-        for model, posts in groupby(chunk, lambda post: post.model):
+        for model, posts in groupby((p for p in chunk if p.id), lambda post: post.model):
             entries = tuple(Entry(post, 0, True) for post in posts if matcher.matches(post.text))
             yield EnrichedBatch(name, model, dimensions[model] or 1, "", entries)
 

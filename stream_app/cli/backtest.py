@@ -10,7 +10,7 @@ from typer import Option
 from stream_app.cli.alert_wording import alert_phrases
 from stream_app.cli.options import Config, Database, Language, Output, WatchName
 from stream_app.cli.output import chosen_format, opened, spare
-from stream_app.cli.terminal import progress
+from stream_app.cli.terminal import progress, say
 from stream_app.cli.wording import language, phrases
 
 if TYPE_CHECKING:
@@ -42,6 +42,12 @@ def backtest(
     write, settings = WRITERS[chosen_format(form, output)], load_settings(config, db)
     with Store(settings.db.get_secret_value(), create=False) as store, store.read() as connection:
         spare(output, store)
+        if since := replay.compared_since(Queries(connection)):
+            say(
+                "Retention has dropped older text, so only the alerts from "
+                f"{settings.calendar().local(since):%Y-%m-%d %H:%M} are compared, "
+                "and the replay's baselines start afresh."
+            )
         with progress() as show:
 
             def report(posts: int) -> None:

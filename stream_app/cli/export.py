@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from typer import Argument, BadParameter, Option
 
+from stream_app.cli.dropped import mention_dropped
 from stream_app.cli.options import Bandwidth, Config, Database, Language, Output, WatchName
 from stream_app.cli.output import chosen_format, opened, spare
 from stream_app.cli.terminal import say
@@ -72,6 +73,7 @@ def export(
         spare(output, store)
         queries = Queries(connection)
         queries.watches(watch)
+        mention_dropped(queries, settings.calendar(), kind)
         if kind == "map":
             from stream_app.maps import store_layers, write_map
 

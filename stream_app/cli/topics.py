@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, BinaryIO, Literal, TextIO
 
 from typer import Argument, BadParameter, Option
 
+from stream_app.cli.dropped import mention_dropped
 from stream_app.cli.options import Bandwidth, Config, Database, Language, WatchName
 from stream_app.cli.output import chosen_format, opened, spare
 from stream_app.cli.terminal import progress, say
@@ -133,6 +134,7 @@ def _read(
         with Store(location, create=False) as store, store.read() as connection:
             for output in outputs:
                 spare(output, store)
+            mention_dropped(Queries(connection), settings.calendar(), "posts")
             return collect(from_store(Queries(connection), watch), report)
 
 

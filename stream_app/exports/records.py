@@ -77,14 +77,15 @@ def _events(request: Request) -> Iterator[Values]:
 
 
 def event_values(request: Request, watch: str, event: EventSummary) -> Values:
-    share = event.negative_share
+    share, typical = event.negative_share, event.representative
     return (
         *(event_name(watch, event.id), watch),
         *(event.description.title, event.description.keywords),
         *(request.time(event.first_seen), request.time(event.last_seen)),
         *(event.posts, event.copies, share and round(share, 4)),
         *(event.negative, event.neutral, event.positive),
-        *(event.representative.id, event.representative.text, event.retired),
+        *((typical.id, typical.text) if typical else (None, None)),
+        event.retired,
         [event_name(watch, merged) for merged in event.merged],
         event.stage,
     )

@@ -47,7 +47,7 @@ class Evidence:
                         if len(keys[name]) * wanted[name] < seen[name] * _SAMPLE:
                             keys[name].append(key)
         rows = posts.chosen(sorted({key for chosen in keys.values() for key in chosen[:_SAMPLE]}))
-        self._posts = {name: [rows[key] for key in keys[name][:_SAMPLE]] for name in wanted}
+        self._posts = {n: [rows[key] for key in keys[n][:_SAMPLE] if key in rows] for n in wanted}
 
     def posts(self, name: Name) -> list[CitedPost]:
         return self._posts[name]

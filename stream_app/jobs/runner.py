@@ -112,7 +112,8 @@ class JobRunner:
                     announcer.announce(notice, Mode(job.mode))
 
             return commit_forecast
-        if self._only_alerts:
+        # Without most of its text, a revision would be worse than the summary that stands.
+        if self._only_alerts or (found.is_summarised(job) and posts.is_mostly_dropped(job.period)):
             return lambda *_: None
         summary = Summariser(name, job, posts, found, self._calendar, self._named).summary()
 

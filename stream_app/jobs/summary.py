@@ -1,11 +1,12 @@
 """A summary, as stored and exported. A field may be added, with a default, but not changed."""
 
+from collections.abc import Callable
 from datetime import datetime
 from operator import add
 from typing import Literal
 
 from msgspec import Struct
-from msgspec.structs import astuple
+from msgspec.structs import astuple, replace
 
 from models.events.stages import Stage
 
@@ -94,3 +95,11 @@ class Summary(Struct, frozen=True, kw_only=True):
     """The posts themselves, where there are too few to summarise."""
     untimed: int = 0
     """The posts that have a date but no time of day."""
+
+    def quoting(self, keep: Callable[[Quote], bool]) -> "Summary":
+        """Give the same summary with only some of its quotes."""
+        lists = {
+            name: tuple(replace(s, quotes=(*filter(keep, s.quotes),)) for s in getattr(self, name))
+            for name in ("foci", "events", "new", "rising", "fading", "sensitive")
+        }
+        return replace(self, quotes=(*filter(keep, self.quotes),), **lists)

@@ -1,4 +1,4 @@
-"""The threads that run window jobs and follow the wall clock beside ingest, under either shell."""
+"""The threads that run window jobs, retention and the wall clock beside ingest, in either shell."""
 
 import logging
 import time
@@ -10,6 +10,7 @@ from stream_app.alerts.ticks import Ticker
 from stream_app.errors import PassingError, ServiceError
 from stream_app.jobs.runner import JobRunner
 from stream_app.monitoring.pulse import Pulse
+from stream_app.retention import Retention
 
 log = logging.getLogger("windvane")
 
@@ -18,6 +19,8 @@ _TICK_SECONDS = 2.0
 _QUIET_SECONDS = 3.0  # without a post, after which a watch is settled
 _SETTLE_SECONDS = 15.0  # between two settlings of one watch
 _RETRY_SECONDS = 30.0
+_YIELD_SECONDS = 0.05  # between two steps of retention, so that ingest gets the lock
+_RETENTION_SECONDS = 600.0
 
 
 class Background:
@@ -27,10 +30,13 @@ class Background:
     quiet.
     """
 
-    def __init__(self, runner: JobRunner, ticker: Ticker | None, pulse: Pulse) -> None:
+    def __init__(
+        self, runner: JobRunner, ticker: Ticker | None, pulse: Pulse, retention: Retention
+    ) -> None:
         self._runner, self._ticker, self._pulse = runner, ticker, pulse
-        self._stopping = Event()
+        self._retention, self._stopping = retention, Event()
         tasks = {"A window job": self._job} | ({"The silence check": self._tick} if ticker else {})
+        tasks["Retention"] = self._drop
         self._threads = [
             Thread(target=self._repeat, args=task, name=task[0], daemon=True)
             for task in tasks.items()
@@ -70,6 +76,9 @@ class Background:
         if self._ticker:
             self._settle_quiet_watches()
         return _POLL_SECONDS
+
+    def _drop(self) -> float:
+        return _YIELD_SECONDS if self._retention.step() else _RETENTION_SECONDS
 
     def _tick(self) -> float:
         if self._ticker:

@@ -19,6 +19,7 @@ from stream_app.monitoring.pulse import Pulse
 from stream_app.pipeline.enrich import BATCH, Enricher
 from stream_app.pipeline.records import Counts, EnrichedBatch, Reject
 from stream_app.pipeline.track import Tracker
+from stream_app.retention import Retention
 from stream_app.runtime.background import Background
 from stream_app.runtime.keys import author_key
 from stream_app.runtime.patience import patiently
@@ -46,6 +47,7 @@ class EmbeddedRun:
         self._enricher = Enricher(settings, author_key(settings, store))
         self._tracker = Tracker(store, settings)
         self._jobs, self._ticker = JobRunner(store, settings), Ticker(store, settings)
+        self._retention = Retention(store, settings)
         self._passing: tuple[type[Exception], ...] = (PassingError,)
         self._threads = settings.thread_count()
         self.counts, self.pulse = Counts(), Pulse()
@@ -60,17 +62,19 @@ class EmbeddedRun:
         cannot be read again, so it takes turns with another run where a file would give way.
         """
         self._passing += (StaleOwnerError,) * endless
-        with Background(self._jobs, self._ticker if endless else None, self.pulse):
+        with Background(self._jobs, self._ticker if endless else None, self.pulse, self._retention):
             yield from self._ingest(records)
 
     def finish(self) -> Iterator[int]:
-        """Draft the open windows and do every job, giving the number left as it falls."""
+        """Draft the open windows and do every job, giving the number left. Then drop old text."""
         patiently(lambda: self._jobs.settle(self._jobs.sequences()), self._passing)
         while waiting := self._jobs.waiting():
             yield waiting
             for _ in range(min(waiting, _JOBS_A_REPORT)):
                 with self.pulse.working("jobs", 1):
                     patiently(self._jobs.step, self._passing)
+        while patiently(self._retention.step, self._passing):
+            pass
 
     def _ingest(self, records: Iterable[Record]) -> Iterator[Counts]:
         pool = ThreadPoolExecutor(self._threads, "enrich")

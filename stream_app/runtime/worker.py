@@ -24,6 +24,7 @@ from stream_app.pipeline.records import Counts
 from stream_app.pipeline.track import Tracker
 from stream_app.results.options import publishing
 from stream_app.results.publisher import ResultPublisher
+from stream_app.retention import Retention
 from stream_app.runtime import agents
 from stream_app.runtime.background import Background
 from stream_app.runtime.faust_app import backlog, faust_app
@@ -105,7 +106,8 @@ class Worker:
         settings, pulse = self._settings, self._pulse
         stack.enter_context(ResultPublisher(store, settings, pulse))
         stack.enter_context(Dispatcher(store, settings))
-        stack.enter_context(Background(JobRunner(store, settings), Ticker(store, settings), pulse))
+        jobs, ticker = JobRunner(store, settings), Ticker(store, settings)
+        stack.enter_context(Background(jobs, ticker, pulse, Retention(store, settings)))
         thread = stack.enter_context(ThreadPoolExecutor(1, "track"))
         tracker, watch = Tracker(store, settings), settings.watch_names()[0]
         thread.submit(tracker.warm_up)

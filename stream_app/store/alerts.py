@@ -11,7 +11,7 @@ from stream_app.alerts.record import Alert
 from stream_app.alerts.state import Vigil
 from stream_app.store.as_of import CitedPost
 from stream_app.store.bulk import VALUES, matching, parameter, upsert
-from stream_app.store.schema import alerts, choruses, memberships, posts, vigils
+from stream_app.store.schema import HAS_TEXT, alerts, choruses, memberships, posts, vigils
 
 _RAISED = ("watch", "id", "rule", "subject", "fired_at", "resolved_at", "body")
 _decode_chorus = msgpack.Decoder(Chorus).decode
@@ -74,7 +74,7 @@ class Alerts:
             self._connection.execute(_ENDED, [{"w": self._watch, "gone": e} for e in ended])
 
     def posts(self, numbers: Sequence[int]) -> list[CitedPost]:
-        """Give the watch's posts with these numbers, in time order."""
+        """Give the watch's posts with these numbers that still have text, in time order."""
         rows = matching(self._connection, _POSTS, [*numbers], {"w": self._watch})
         return sorted(map(CitedPost._make, rows), key=lambda post: post.key)
 
@@ -100,5 +100,5 @@ _ENDED = delete(choruses).where(choruses.c.watch == _W, choruses.c.event == bind
 _POSTS = (
     select(*posts.c[CitedPost._fields])
     .join_from(memberships, posts, posts.c.key == memberships.c.post)
-    .where(and_(memberships.c.watch == _W, memberships.c.sequence.in_(VALUES)))
+    .where(and_(memberships.c.watch == _W, memberships.c.sequence.in_(VALUES), HAS_TEXT))
 )

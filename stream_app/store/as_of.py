@@ -3,11 +3,11 @@
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Select, and_, bindparam, select
+from sqlalchemy import Connection, Select, and_, bindparam, case, func, select
 
 from stream_app.pipeline.windows import Period
 from stream_app.store.bulk import VALUES, StoredRow, matching, parameter
-from stream_app.store.schema import events, labels, memberships, posts
+from stream_app.store.schema import HAS_TEXT, events, labels, memberships, posts
 
 _CHUNK = 2000
 
@@ -66,8 +66,14 @@ class AsOf:
         return (list(map(WindowPost._make, rows)) for rows in self._chunks(_POSTS, period))
 
     def chosen(self, keys: Sequence[bytes]) -> dict[bytes, CitedPost]:
+        """Leave out those whose text has been dropped."""
         rows = matching(self._connection, _CHOSEN, keys, self._values)
         return {post.key: post for post in map(CitedPost._make, rows)}
+
+    def is_mostly_dropped(self, period: Period) -> bool:
+        """Say whether retention has taken the text of over half of a period's posts."""
+        kept, whole = self._connection.execute(_WITH_TEXT, self._values | _bounds(period)).one()
+        return bool(2 * kept < whole)
 
     def words(self, keys: Sequence[bytes]) -> Iterator[StoredRow]:
         """Give posts' `key`, `sequence`, `event`, `created_at` and `words`."""
@@ -131,7 +137,10 @@ _MEMBERS = _LABELLED.order_by(_KEY).limit(_CHUNK)
 _POSTS = _MEMBERS.join(posts, posts.c.key == _KEY).add_columns(
     *_FEATURES, *posts.c["sentiment", "positive", "precision"]
 )
-_CHOSEN = select(*posts.c[CitedPost._fields]).where(posts.c.key.in_(VALUES))
+_CHOSEN = select(*posts.c[CitedPost._fields]).where(posts.c.key.in_(VALUES), HAS_TEXT)
+_WITH_TEXT = _LABELLED.join(posts, posts.c.key == _KEY).with_only_columns(
+    func.count(case((HAS_TEXT, 1))), func.count()
+)
 _WORDS = (
     select(posts.c.key, *_PLACE[:2], *posts.c["created_at", "words"])
     # An outer join fixes the order of the tables.

@@ -12,7 +12,7 @@ from sqlalchemy.exc import ArgumentError, DBAPIError, InterfaceError, Operationa
 
 from stream_app.errors import NoStoreError, PassingError, ServiceError
 
-REVISION = "0004"
+REVISION = "0005"
 """The newest migration. Knowing it spares each command the import of Alembic."""
 
 _MIGRATION_LOCK = 0x77696E64
@@ -104,6 +104,8 @@ class Store:
             if "windvane_version" in tables:
                 revision = connection.scalar(text("SELECT version_num FROM windvane_version"))
         if revision == REVISION:
+            if create:  # a restored backup has lost the mode
+                self._log_ahead()
             return
         if revision is None and (not create or (self.file and tables)):
             kind = ServiceError if self.file and tables else NoStoreError
@@ -113,13 +115,16 @@ class Store:
 
         from stream_app.store.upgrade import upgrade
 
-        if self.file:
-            with self._explained(), self._engine.connect() as connection:
-                connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+        self._log_ahead()
         with self.write() as connection:
             if not self.file:  # two workers may start at once
                 connection.execute(text(f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})"))
             upgrade(connection)
+
+    def _log_ahead(self) -> None:
+        if self.file:
+            with self._explained(), self._engine.connect() as connection:
+                connection.exec_driver_sql("PRAGMA journal_mode = WAL")
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -168,6 +173,8 @@ def _configure_sqlite(durable: bool, connection: sqlite3.Connection, _: object) 
     connection.isolation_level = None  # the Store begins each transaction itself
     connection.executescript(
         "PRAGMA busy_timeout = 30000; PRAGMA cache_size = -32000; PRAGMA wal_autocheckpoint = 8000;"
+        # Dropped text must leave the file, and the tail of a log that once grew long.
+        "PRAGMA secure_delete = ON; PRAGMA journal_size_limit = 32000000;"
         # A commit must survive a power cut, because Kafka is told that it happened.
         f"PRAGMA synchronous = {'FULL' if durable else 'OFF'};"
     )

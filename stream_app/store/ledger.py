@@ -1,5 +1,6 @@
 """What track reads and writes inside its transaction."""
 
+import time
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, fields
 from typing import Any
@@ -11,13 +12,30 @@ from sqlalchemy import Connection, Select, bindparam, case, delete, select, upda
 from models.events.single_pass import Changes, PostFeatures
 from stream_app.errors import ServiceError
 from stream_app.pipeline.records import Counts, EnrichedPost, Entry, Reject
-from stream_app.pipeline.windows import Calendar, Job, Windows
+from stream_app.pipeline.windows import DAY, Calendar, Job, Windows
 from stream_app.store import schema
 from stream_app.store.bulk import VALUES, StoredRow, matching, upsert
 from stream_app.store.rollups import add_to_rollups
-from stream_app.store.schema import COUNTERS, centroids, events, facts, memberships, posts, watches
+from stream_app.store.schema import (
+    COUNTERS,
+    DROPPED,
+    HAS_TEXT,
+    centroids,
+    events,
+    facts,
+    lots,
+    memberships,
+    posts,
+    watches,
+)
 
 _POST_FIELDS = EnrichedPost.__struct_fields__
+_GROW_LOT = (
+    update(lots)
+    .where(lots.c.watch == bindparam("w"), lots.c.start == bindparam("day"))
+    .where(lots.c.stored == bindparam("today"))
+    .values(after=b"")
+)
 
 
 @dataclass(frozen=True)
@@ -111,6 +129,8 @@ class Ledger:
         # Where another watch stored the post first, its version stands, and a restart will see it.
         for row in self._matching(select(*posts.c[_POST_FIELDS]), "key", list(shared)):
             entry, post = fresh[shared[row.key]], EnrichedPost(*row)
+            if not post.id:
+                post = self._revived(post, entry.post)
             if post.model != entry.post.model:
                 post = replace(post, vector=b"")
             fresh[shared[row.key]] = replace(entry, post=post)
@@ -134,6 +154,7 @@ class Ledger:
             for sequence, (post, event, copy) in enumerate(assigned, first)
         ]
         upsert(connection, memberships, members)
+        self._add_to_lots(watch, first, batch, calendar)
         add_to_rollups(connection, watch, batch, changes, calendar)
         live = [(watch, c.id, c.id, c.first_seen, c.last_seen, None, None) for c in changes.changed]
         ended = [
@@ -169,18 +190,35 @@ class Ledger:
     ) -> tuple[list[PostFeatures], list[bool]]:
         """Give the watch's posts after a sequence number, and which are copies.
 
-        A vector from another model is left out.
+        A vector from another model is left out. A post without its text passes for a copy, which
+        teaches the clusterer nothing.
         """
         post, vector = posts.c, case((posts.c.model == model, posts.c.vector), else_=b"")
         query = (
             select(post.created_at, post.words, post.hashtags, vector, post.fingerprint)
-            .add_columns(memberships.c.copy)
+            .add_columns((memberships.c.copy | ~HAS_TEXT).label("copy"))
             .join_from(memberships, posts, post.key == memberships.c.post)
             .where(memberships.c.watch == watch, memberships.c.sequence > after)
             .order_by(memberships.c.sequence)
         )
         rows = self.connection.execute(query).all()
         return [PostFeatures(*row[:-1]) for row in rows], [row.copy for row in rows]
+
+    def _revived(self, stub: EnrichedPost, whole: EnrichedPost) -> EnrichedPost:
+        """Give a post its text again, for a watch that is new to it."""
+        values = {name: getattr(whole, name) for name in (*DROPPED, "model")}
+        self.connection.execute(update(posts).where(posts.c.key == stub.key).values(values))
+        return replace(stub, **values)
+
+    def _add_to_lots(
+        self, watch: int, first: int, batch: Sequence[EnrichedPost], calendar: Calendar
+    ) -> None:
+        today, last = round(time.time() * 1000) // DAY * DAY, first + len(batch) - 1
+        days = set(map(calendar.day, {calendar.hour(post.created_at) for post in batch}))
+        rows = [(watch, start, today, end, first, last, b"") for start, end in sorted(days)]
+        if upsert(self.connection, lots, rows) < len(rows):
+            grown = [{"w": watch, "day": day.start, "today": today, "last": last} for day in days]
+            self.connection.execute(_GROW_LOT, grown)
 
     def _stored(
         self, watch: int, entries: Sequence[Entry]

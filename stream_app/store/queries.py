@@ -5,9 +5,9 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import BigInteger, Connection, Select, and_, bindparam, func, select
+from sqlalchemy import BigInteger, Connection, Select, and_, bindparam, case, func, select
 
-from models.events.description import Description, describe, members_of
+from models.events.description import Description
 from models.events.stages import Stage, stage
 from stream_app.errors import ServiceError
 from stream_app.pipeline.records import EnrichedPost
@@ -18,7 +18,9 @@ from stream_app.store.bulk import StoredRow
 from stream_app.store.findings import Findings
 from stream_app.store.ledger import Ledger
 from stream_app.store.outbox import Delivery, alert_deliveries
+from stream_app.store.retention import dropped_until
 from stream_app.store.schema import (
+    HAS_TEXT,
     event_hours,
     events,
     labels,
@@ -27,9 +29,9 @@ from stream_app.store.schema import (
     rejects,
     watches,
 )
+from stream_app.store.titles import KIN, Titles
 from stream_app.store.trends import Trends
 
-_SAMPLE = 200
 _STREAMED = {"yield_per": 1000}
 
 
@@ -49,8 +51,8 @@ class EventSummary:
     neutral: int
     positive: int
     description: Description
-    representative: StoredRow
-    """Its `id` and `text`."""
+    representative: StoredRow | None
+    """Its `id` and `text`, while retention has left it any."""
 
     @property
     def negative_share(self) -> float | None:
@@ -73,8 +75,13 @@ class Queries:
         return {only: found[only]} if only else found
 
     def posts(self, watch: int) -> Iterator[StoredRow]:
-        """Give a watch's posts in time order, with `copy`, the event's `root` and any labels."""
-        yield from self._connection.execute(_labelled(watch, posts.c), execution_options=_STREAMED)
+        """Give the posts that have text, in time order, with `copy`, `root` and any labels."""
+        query = _labelled(watch, posts.c).where(HAS_TEXT)
+        yield from self._connection.execute(query, execution_options=_STREAMED)
+
+    def dropped_until(self) -> int | None:
+        """Give the time of the latest post, in any watch, whose text retention has dropped."""
+        return dropped_until(self._connection)
 
     def only_watch(self, name: str | None) -> tuple[str, int]:
         """Give the name and id of that watch, or of the store's only one."""
@@ -87,10 +94,14 @@ class Queries:
         return next(iter(found.items()))
 
     def features(self, watch: int, period: Period = ALWAYS) -> Iterator[StoredRow]:
-        """Give a period's posts without their texts, with `copy`, `root` and any labels."""
-        names = "region", "lat", "lon", "sentiment", "negative", "positive", "words"
+        """Give a period's posts without their texts, with `copy`, `root` and any labels.
+
+        Those whose text has been dropped have None for `words`, and no coordinates.
+        """
+        names = "region", "lat", "lon", "sentiment", "negative", "positive"
+        columns = *posts.c[names], case((HAS_TEXT, posts.c.words)).label("words")
         low, high = (max(time, 0).to_bytes(6) for time in period)
-        query = _labelled(watch, posts.c[names]).where(memberships.c.post.between(low, high))
+        query = _labelled(watch, columns).where(memberships.c.post.between(low, high))
         yield from self._connection.execute(query, execution_options=_STREAMED)
 
     def span(self, watch: int) -> Period | None:
@@ -108,7 +119,7 @@ class Queries:
         return Period(times[0], times[1] + 1) if times else None
 
     def event_title(self, watch: int, root: int) -> str:
-        return describe(members_of(self._sample(watch, root))).title
+        return Titles(self._connection, watch).describe(root)[0].title
 
     def trends(self, watch: int) -> Trends:
         return Trends(self._connection, watch)
@@ -127,7 +138,7 @@ class Queries:
         return AsOf(self._connection, watch, ALWAYS.end).roots(joined)
 
     def arrivals(self, watch: int) -> Iterator[list[EnrichedPost]]:
-        """Give a watch's posts in the order in which they came, in chunks."""
+        """Give a watch's posts in the order in which they came, in chunks, dropped ones too."""
         query = (
             select(*posts.c[EnrichedPost.__struct_fields__])
             .join_from(memberships, posts, posts.c.key == memberships.c.post)
@@ -195,8 +206,7 @@ class Queries:
         if earlier and event.ended is None:
             description, representative = earlier.description, earlier.representative
         else:
-            description = describe(members_of(sample := self._sample(watch, root)))
-            representative = sample[description.representative]
+            description, representative = Titles(self._connection, watch).describe(root)
         hours: Counter[int] = Counter()
         for hour, count in self._connection.execute(_HOURS, {"w": watch, "root": root}):
             hours[hour] += count
@@ -212,13 +222,6 @@ class Queries:
             **counts,
         )
 
-    def _sample(self, watch: int, root: int) -> list[StoredRow]:
-        """Give posts spread evenly over an event's life, leaving out copies where it can."""
-        numbers = sorted(self._connection.scalars(_NUMBERS, {"w": watch, "root": root}))
-        chosen = numbers[:: -(-len(numbers) // _SAMPLE)]
-        rows = self._connection.execute(_SAMPLED, {"w": watch, "numbers": chosen}).all()
-        return [row for row in rows if not row.copy] or [rows[0]]
-
 
 def _labelled(watch: int, columns: Iterable[Any]) -> Select[*tuple[Any, ...]]:
     return (
@@ -233,19 +236,7 @@ def _labelled(watch: int, columns: Iterable[Any]) -> Select[*tuple[Any, ...]]:
 
 
 # Built once, since they run for every event.
-_IN_FAMILY = and_(events.c.watch == bindparam("w"), events.c.root == bindparam("root"))
-_KIN = select(events.c.id).where(_IN_FAMILY).correlate(None)
-_FAMILY = select(events).where(events.c.watch == bindparam("w"), events.c.id.in_(_KIN))
-_NUMBERS = select(memberships.c.sequence).where(
-    memberships.c.watch == bindparam("w"), memberships.c.event.in_(_KIN)
-)
+_FAMILY = select(events).where(events.c.watch == bindparam("w"), events.c.id.in_(KIN))
 _HOURS = select(*event_hours.c["hour", "posts"]).where(
-    event_hours.c.watch == bindparam("w"), event_hours.c.event.in_(_KIN)
-)
-_SAMPLED = (
-    select(*posts.c["id", "text", "words", "hashtags", "vector", "model"], memberships.c.copy)
-    .join_from(memberships, posts, posts.c.key == memberships.c.post)
-    .where(memberships.c.watch == bindparam("w"))
-    .where(memberships.c.sequence.in_(bindparam("numbers", expanding=True)))
-    .order_by(memberships.c.sequence)
+    event_hours.c.watch == bindparam("w"), event_hours.c.event.in_(KIN)
 )

@@ -68,6 +68,25 @@ posts = Table(
     *_required(Text, "hashtags", "words", "text"),
 )
 
+# What retention leaves in these columns of a post. The rest still counts it, and knows a repeat.
+DROPPED: dict[str, object] = {
+    **dict.fromkeys(("id", "hashtags", "words", "text"), ""),
+    **dict.fromkeys(("vector", "sentences"), b""),
+    **dict.fromkeys(("author", "parent_id", "url", "lat", "lon", "likes", "reposts", "comments")),
+}
+HAS_TEXT = posts.c.id != ""
+
+# A watch's posts from `start` to `end` that were stored on the wall clock's day from `stored`.
+# They are numbered within `first` to `last`. Retention has let go of the keys up to `after`.
+lots = Table(
+    "lots",
+    metadata,
+    *_keys(Integer, "watch"),
+    *_keys(BigInteger, "start", "stored"),
+    *_required(BigInteger, "end", "first", "last"),
+    *_required(LargeBinary, "after"),
+)
+
 # `event` is the event that the post joined; `events.root` is where merges have taken it since.
 memberships = Table(
     "memberships",
@@ -91,6 +110,17 @@ events = Table(
     *_required(BigInteger, "root", "first_seen", "last_seen"),
     *_optional(BigInteger, "ended", "merged_into"),
     Index("events_by_root", "watch", "root"),
+    sqlite_with_rowid=False,
+)
+
+# An event as it was described from about `posts` posts, before retention dropped their text.
+titles = Table(
+    "titles",
+    metadata,
+    *_keys(Integer, "watch"),
+    *_keys(BigInteger, "event"),
+    *_required(BigInteger, "posts"),
+    *_required(Text, "title", "keywords"),
     sqlite_with_rowid=False,
 )
 
@@ -123,6 +153,7 @@ region_hours = Table(
     sqlite_with_rowid=False,
 )
 
+# `noticed_at` is when retention first saw the row, by the wall clock.
 rejects = Table(
     "rejects",
     metadata,
@@ -130,6 +161,7 @@ rejects = Table(
     Column("key", LargeBinary, nullable=False, unique=True),
     *_required(Text, "place", "cause", "detail"),
     *_optional(Text, "id", "excerpt"),
+    *_optional(BigInteger, "noticed_at"),
 )
 
 # A watch's `Windows`, as JSON.

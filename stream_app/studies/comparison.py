@@ -21,7 +21,7 @@ _SHOWN = 6
 
 @dataclass(frozen=True)
 class Side:
-    """`words` are those that mark it."""
+    """`words` mark it, and come from the distinct posts that are not `dropped`."""
 
     name: str
     posts: int
@@ -30,6 +30,8 @@ class Side:
     negative_share: Estimate | None
     positive_share: Estimate | None
     words: list[Marker]
+    dropped: int = 0
+    """The distinct posts that count, but whose text retention has taken."""
 
 
 @dataclass(frozen=True)
@@ -72,6 +74,7 @@ class _Group:
     number: int
     posts: int = 0
     distinct: int = 0
+    worded: int = 0
     counts: defaultdict[str, Counter[Any]] = field(default_factory=lambda: defaultdict(Counter))
 
     def add(self, post: StoredRow) -> None:
@@ -86,7 +89,9 @@ class _Group:
                 self.counts[kind][subject] += 1
         if named:
             self.counts["named"].update(named.split(","))
-        self.counts["word"].update(set(words.split()))
+        if words is not None:
+            self.worded += 1
+            self.counts["word"].update(set(words.split()))
 
     def feeling(self, label: str) -> tuple[int, int]:
         """Give the posts with that sentiment, and those with any."""
@@ -95,9 +100,11 @@ class _Group:
 
     def side(self, other: "_Group") -> Side:
         negative, positive = self.feeling("negative"), self.feeling("positive")
-        marks = markers(self.counts["word"], self.distinct, other.counts["word"], other.distinct)
+        marks, dropped = [], self.distinct - self.worded
+        if self.worded and other.worded:
+            marks = markers(self.counts["word"], self.worded, other.counts["word"], other.worded)
         shares = share(*negative), share(*positive)
-        return Side(self.name, self.posts, self.distinct, negative[1], *shares, marks)
+        return Side(self.name, self.posts, self.distinct, negative[1], *shares, marks, dropped)
 
 
 class Comparer:

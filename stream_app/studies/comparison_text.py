@@ -25,6 +25,7 @@ class _Wording:
     nothing: str
     words: str
     none: str
+    dropped: str
     footing: str
     names: dict[str, str]
 
@@ -41,6 +42,7 @@ _ENGLISH = _Wording(
     nothing="One side has no scored posts, so sentiment cannot be compared.",
     words="Words that mark {}: ",
     none="none beyond chance",
+    dropped="Retention has dropped the text of {:,} of these posts, so the words leave them out.",
     footing="Shares are of distinct posts, written {0} → {1}, with 95% intervals.\n"
     "Of many subjects some stand out by luck, so each must pass a stricter test as well.",
     names={},
@@ -57,6 +59,7 @@ _CHINESE = _Wording(
     nothing="有一方没有可判定情感的帖子，无法比较情感。",
     words="{} 的特征词：",
     none="无显著差异",
+    dropped="去重后的帖子中有 {:,} 条已过保留期，正文已删除，不计入特征词。",
     footing="占比按去重后的帖子计算，写作 {0} → {1}，括号内为 95% 区间。\n"
     "比较的项目越多，越可能偶然出现差异，因此各项还须通过更严格的检验。",
     names={"before": "之前", "after": "之后", "elsewhere": "其他地区"},
@@ -92,6 +95,10 @@ def _lines(comparison: Comparison, language: str) -> Iterator[str]:
             yield from ("", term(heading, language))
         yield from (_shift(words, shift, names, language) for shift in shifts)
     yield ""
+    if dropped := first.dropped + second.dropped:
+        yield words.dropped.format(dropped)
+    if any(0 < side.distinct == side.dropped for side in comparison.sides):
+        return
     for name, side in zip(names, comparison.sides, strict=True):
         yield words.words.format(name) + (" ".join(mark.word for mark in side.words) or words.none)
 
