@@ -12,7 +12,7 @@ from producers.broker import Broker
 from producers.errors import InputError
 
 WAIT_MS = 10_000
-_APPEAR_SECONDS = 5
+_APPEAR_SECONDS = 8
 _REPLICAS = 3
 
 
@@ -23,11 +23,12 @@ def ensure_topics(broker: Broker, topics: Collection[str]) -> None:
         with KafkaAdminClient(**options, request_timeout_ms=WAIT_MS) as admin:
             if not (missing := _missing(admin, topics)):
                 return
-            if refusal := _create(admin, broker, missing):
-                _demand(options, missing)
-            deadline = time.monotonic() + _APPEAR_SECONDS
-            while (missing := _missing(admin, missing)) and time.monotonic() < deadline:
-                time.sleep(0.1)
+            refusal = _create(admin, broker, missing)
+            with closing(KafkaProducer(**options, max_block_ms=200)) as producer:
+                deadline = time.monotonic() + _APPEAR_SECONDS
+                while missing and time.monotonic() < deadline:
+                    _demand(producer, missing)
+                    missing = _missing(admin, missing)
     except KafkaError as error:
         raise InputError(
             f"Kafka at {broker.broker} does not answer or refuses the connection "
@@ -57,9 +58,8 @@ def _create(admin: Any, broker: Broker, topics: Collection[str]) -> str | None:
     return next((error.__name__ for error in errors if error is not TopicAlreadyExistsError), None)
 
 
-def _demand(options: dict[str, Any], topics: Collection[str]) -> None:
-    """A broker that refuses to create a topic may still make one when a producer asks for it."""
-    with closing(KafkaProducer(**options, max_block_ms=500)) as producer:
-        for topic in topics:
-            with suppress(KafkaError):
-                producer.partitions_for(topic)
+def _demand(producer: Any, topics: Collection[str]) -> None:
+    """Wait a moment. A broker that refuses to create a topic may still make it on demand."""
+    for topic in topics:
+        with suppress(KafkaError):
+            producer.partitions_for(topic)
