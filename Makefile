@@ -25,6 +25,7 @@ benchmark: .venv/benchmarks
 	$(BIN)/python -m benchmarks.lexicon
 	$(BIN)/python -m benchmarks.forecasts
 	$(BIN)/python -m benchmarks.alerts
+	$(BIN)/python -m benchmarks.kafka
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -74,3 +74,13 @@ def test_tombstones_and_rubbish_on_either_topic_do_not_stall_a_worker(broker, de
 def test_an_enrich_worker_without_a_key_says_what_to_set(broker, monkeypatch):
     monkeypatch.delenv("WINDVANE_AUTHOR_KEY")
     assert "WINDVANE_AUTHOR_KEY" in windvane("worker", "--role", "enrich", status=1).stderr
+
+
+def test_sigterm_finishes_the_batch_so_the_next_worker_repeats_nothing(broker, demo_posts):
+    windvane("produce", write_lines("posts.jsonl", demo_posts))
+    for enough in (1, len(demo_posts)):
+        with worker() as process:
+            wait_until(lambda enough=enough: tally("kafka.db") >= enough, process)
+            process.terminate()
+            assert process.wait(60) == 0
+    assert tally("kafka.db", "repeats") == 0

@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from models.encoder.reader import Reader
 from producers.post import parse_post
 from stream_app.errors import ServiceError
 from stream_app.pipeline.records import MAX_MESSAGE_BYTES, pack, unpack
@@ -62,3 +63,25 @@ def test_a_batch_from_a_newer_release_is_not_mistaken_for_rubbish():
 def test_a_query_that_would_be_misread_is_refused(query):
     with pytest.raises(ServiceError, match="keywords joined by OR"):
         Matcher({"storm": query})
+
+
+def test_a_post_that_breaks_a_model_is_rejected_alone(enrich, monkeypatch):
+    read = Reader.read
+
+    def fragile(self, posts):
+        if any("毒药" in post.body for post in posts):
+            raise IndexError("毒药")
+        return read(self, posts)
+
+    monkeypatch.setattr(Reader, "read", fragile)
+    texts = "早上好", "一颗毒药", "晚上好"
+    [batch] = enrich([{"id": text, "text": text, "created_at": "2025-03-01"} for text in texts])
+    assert [entry.post.id for entry in batch.entries] == ["早上好", "晚上好"]
+    assert [(reject.id, reject.cause) for reject in batch.rejects] == [("一颗毒药", "model_failed")]
+    assert batch.unmatched == 0
+
+
+def test_a_model_that_fails_on_everything_rejects_nothing(enrich, monkeypatch):
+    monkeypatch.setattr(Reader, "read", lambda *_: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        enrich([{"text": "早上好", "created_at": "2025-03-01"}])
