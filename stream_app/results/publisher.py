@@ -19,11 +19,11 @@ from stream_app.results.options import KINDS, Kind
 from stream_app.results.sender import Sender
 from stream_app.settings import Settings
 from stream_app.store.database import Store
-from stream_app.store.results import ResultQueue
+from stream_app.store.results import ROWS_AT_ONCE, ResultQueue
 
 log = logging.getLogger("windvane")
 
-_POLL_SECONDS = 0.25
+_POLL_SECONDS = 0.4
 _BYTES_AT_ONCE = 2 << 20
 _LONGEST_REST = 10.0
 _DRAIN_SECONDS = 2.0
@@ -120,7 +120,7 @@ class ResultPublisher:
             numbers[kind].append(number)
             if kind in self._topics:  # else it has been turned off since, and the row just goes
                 messages[kind] += _decode(body)
-        full = len(rows) >= 500 or sum(len(row.body) for row in rows) >= _BYTES_AT_ONCE
+        full = len(rows) >= ROWS_AT_ONCE or sum(len(row.body) for row in rows) >= _BYTES_AT_ONCE
         return messages, numbers, full or self._rounds.under_way
 
     def _send(self, messages: dict[Kind, list[Message]], numbers: dict[Kind, list[int]]) -> None:

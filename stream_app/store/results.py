@@ -8,6 +8,8 @@ from sqlalchemy import Connection, bindparam, delete, func, select, update
 from stream_app.store.bulk import VALUES, StoredRow, matching, upsert
 from stream_app.store.schema import centroids, facts, results
 
+ROWS_AT_ONCE = 500
+
 _LEASE = "results_lease"
 _ROWS_A_STATEMENT = 2000
 
@@ -36,7 +38,7 @@ class ResultQueue:
         """
         numbers = []
         for number, length in self._connection.execute(
-            _SIZES, {"kinds": [*kinds], "most": len(but) + 500}
+            _SIZES, {"kinds": [*kinds], "most": len(but) + ROWS_AT_ONCE}
         ).all():
             if number not in but and size > 0:
                 numbers.append(number)
