@@ -57,13 +57,15 @@ class Rankings:
         after = watch.now - (self._hours + 1) * HOUR
         top, events = gauges.top_events(watch.id, after, watch.now, self._http.top_events), {}
         for event, sums in top.items():
-            numbers = gauges.first_members(watch.id, event, _SAMPLE)
+            numbers = gauges.joined(watch.id, event, _SAMPLE)
             # A power of two, so that a title changes a few times in all, alike in every process.
             sample = 1 << len(numbers).bit_length() >> 1
             if (known := before.get(event)) and known.sample == sample:
                 title = known.title
             else:
                 title = _title(gauges, watch.id, numbers[:sample])
+            if not title:  # retention has dropped the first posts' text
+                title = _title(gauges, watch.id, gauges.joined(watch.id, event, _SAMPLE, True))
             events[event] = _Event(sums, title, sample)
         return events
 

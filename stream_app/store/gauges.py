@@ -126,10 +126,11 @@ class Gauges:
         query = query.order_by(sums[0].desc(), rooted.c.root).limit(most)
         return {root: Sums(*own) for root, *own in self._connection.execute(query)}
 
-    def first_members(self, watch: int, event: int, most: int) -> list[int]:
-        """Give the sequence numbers of the first posts to join an event."""
+    def joined(self, watch: int, event: int, most: int, latest: bool = False) -> list[int]:
+        """Give the sequence numbers of the first posts to join an event, or of the `latest`."""
         own = memberships.c.watch == watch, memberships.c.event == event
-        query = select(memberships.c.sequence).where(*own).order_by(memberships.c.sequence)
+        order = memberships.c.sequence.desc() if latest else memberships.c.sequence
+        query = select(memberships.c.sequence).where(*own).order_by(order)
         return list(self._connection.scalars(query.limit(most)))
 
     def members(self, watch: int, numbers: Sequence[int]) -> Sequence[StoredRow]:
