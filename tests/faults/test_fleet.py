@@ -60,7 +60,9 @@ def test_faults_lose_nothing_and_double_nothing(postgres, pytestconfig, monkeypa
     ):
         kafka = {"broker": address, "posts_topic": [*DISTRICTS], "session_seconds": SESSION}
         settings = {"db": db, "threads": 1, "watches": watches, "kafka": kafka}
-        settings["channels"] = [hook.channel(watches=[*DISTRICTS], rules=["burst"])]
+        settings["channels"] = [
+            hook.channel(watches=[*DISTRICTS], rules=["burst"], least_severity="info")
+        ]
         Path("windvane.toml").write_text(tomli_w.dumps(settings), encoding="utf-8")
         fleet.join("enrich")
         fleet.join("track")

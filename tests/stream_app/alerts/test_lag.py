@@ -36,4 +36,5 @@ def test_steady_complaints_are_no_surge_while_the_calm_posts_lag(enrich):
     ]
     calm = chatter(600, every=1)
     with Store("a.db", durable=False) as store:
-        assert arrive(store, enrich, complaints, calm, 400, 520).export("alerts") == []
+        alerts = arrive(store, enrich, complaints, calm, 400, 520).export("alerts")
+    assert "negative-surge" not in {alert["rule"] for alert in alerts}

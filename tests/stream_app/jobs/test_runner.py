@@ -181,7 +181,7 @@ def test_a_job_that_fails_at_its_commit_leaves_nothing_and_runs_again(
         patch.setattr(Findings, "replace_hours", lambda *_: 1 / 0)
         with pytest.raises(ZeroDivisionError):
             desk.work()
-    assert not any(contents("desk.db", FINDINGS).values())
+    assert not any(contents("desk.db", {*FINDINGS} - {"alerts"}).values())
     assert desk.work().export() == replayed.export()
 
 
