@@ -48,7 +48,9 @@ class Labeller:
         fit, state, rows = None, b"", list[TopicRow]()
         if self._refits and self._has_changed(last, horizon, sample, posts):
             keys = [*sample, *posts.sampled(horizon, self._settings.most_posts - len(sample))]
-            if len(keys) >= LEAST_FIT:
+            # A refit counts the window before anew, which it cannot do without those words.
+            earlier = self._calendar.window(job.start - 1)
+            if len(keys) >= LEAST_FIT and not posts.is_mostly_dropped(earlier):
                 self._read = self._fitted(sorted(keys), posts)
                 fit, topics, rows = self._refit(job, last, topics, posts, findings)
                 self._decoded, state = (fit, topics), topics.encode()

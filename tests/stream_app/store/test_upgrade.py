@@ -1,10 +1,13 @@
 """Stores of each released revision open whole."""
 
+import time
+
 from alembic import command
 from sqlalchemy import insert, select
 
 from stream_app.jobs.runner import JobRunner
 from stream_app.pipeline.track import Tracker
+from stream_app.retention import Retention
 from stream_app.settings import Settings
 from stream_app.store import schema
 from stream_app.store.database import Store
@@ -30,3 +33,12 @@ def test_a_store_of_revision_0001_keeps_its_rows_and_gains_summaries(new_databas
     tables = contents(location, ["labels", "summaries"])
     assert len(tables["labels"]) == len(demo_batch.entries)
     assert sum(row["kind"] == "day" for row in tables["summaries"]) == 3
+
+    with Store(location) as store:  # its posts count as stored on the day of the upgrade
+        settings = Settings(retention_days=7)
+        assert not Retention(store, settings).step()
+        lots = contents(location, ["lots"])["lots"]
+        for number, entry in enumerate(demo_batch.entries, 1):
+            [lot] = (lot for lot in lots if lot["start"] <= entry.post.created_at < lot["end"])
+            assert lot["first"] <= number <= lot["last"]
+            assert abs(lot["stored"] / 1000 - time.time()) < 2 * 86_400
