@@ -5,32 +5,43 @@ from collections.abc import Callable, Sequence
 from models.bursts.kinship import Signature, Telling
 from models.concerns.harm import HarmReader
 from models.events.description import describe, members_of, rank
+from models.text.cleaning import fold
 from models.text.quotes import QUOTE_LENGTH, quotation, substance
 from stream_app.alerts.reasons import verbatim
 from stream_app.alerts.record import Account, Citation
+from stream_app.pipeline.watches import find
 from stream_app.store.as_of import CitedPost
 
 Archive = Callable[[Sequence[int]], list[CitedPost]]
 """Gives a watch's posts, by their numbers, in time order."""
 
 _EARLIEST, _CITED = 2, 4
+_AFTER_A_TERM = 25  # characters
 _ORDINARY, _ORDINARY_STEP = 200, 10
 
 
 def account(posts: Sequence[CitedPost], words: Sequence[str] = ()) -> Account:
     """Quote the first of the posts and the most central, where they hold `words` or keywords."""
-    members = members_of(posts)
-    description = describe(members)
-    cited: dict[str, Citation] = {}
-    for place, at in enumerate([*range(min(_EARLIEST, len(posts))), *rank(members)]):
-        post = posts[at]
-        text = quotation(post.text, words or description.keywords)
-        text = text if substance(text) > 1 else post.text[:QUOTE_LENGTH].strip()
-        fields = text, post.id, post.source, post.created_at, post.url
-        cited.setdefault(text, Citation("earliest" if place < _EARLIEST else "typical", *fields))
-        if len(cited) == _CITED:
-            break
-    return Account(verbatim(description.title), description.keywords, tuple(cited.values()))
+    description = describe(members_of(posts))
+    words = words or description.keywords
+    evidence = _evidence(posts, words, lambda text: _quote(text, words))
+    return Account(verbatim(description.title), description.keywords, evidence)
+
+
+def term_account(posts: Sequence[CitedPost], query: str) -> Account:
+    """Lead with the keyword that matched, which may be an aside in a post about something else."""
+    words = [*dict.fromkeys(found[0] for post in posts if (found := find(query, post.text)))]
+
+    def quote(text: str) -> str:
+        if find(query, usual := _quote(text, words)) or not (found := find(query, text)):
+            return usual
+        end = min(found[1] + _AFTER_A_TERM, len(text))
+        return text[max(end - QUOTE_LENGTH, 0) : max(end, QUOTE_LENGTH)].strip()
+
+    description = describe(members_of(posts))
+    title = verbatim(": ".join([*words[:1], description.title]))
+    keywords = tuple(dict.fromkeys([*words[:1], *description.keywords]))
+    return Account(title, keywords, _evidence(posts, words, quote))
 
 
 def tellings(posts: Sequence[CitedPost], harm: HarmReader) -> list[Telling]:
@@ -41,3 +52,26 @@ def signature(numbers: Sequence[int], archive: Archive, harm: HarmReader) -> Sig
     before = archive(range(min(numbers) - 1, 0, -_ORDINARY_STEP)[:_ORDINARY])
     ordinary = [frozenset(post.words.split()) for post in before]
     return Signature.of(tellings(archive(numbers), harm), ordinary)
+
+
+def _evidence(
+    posts: Sequence[CitedPost], words: Sequence[str], quote: Callable[[str], str]
+) -> tuple[Citation, ...]:
+    """A post may be central by its hashtag alone, so those whose quotes hold a word go first."""
+    texts = [quote(post.text) for post in posts]
+    typical = sorted(
+        rank(members_of(posts)), key=lambda at: not any(word in fold(texts[at]) for word in words)
+    )
+    cited: dict[str, Citation] = {}
+    for place, at in enumerate([*range(min(_EARLIEST, len(posts))), *typical]):
+        post = posts[at]
+        fields = texts[at], post.id, post.source, post.created_at, post.url
+        cited.setdefault(
+            texts[at], Citation("earliest" if place < _EARLIEST else "typical", *fields)
+        )
+    return tuple(cited.values())[:_CITED]
+
+
+def _quote(text: str, words: Sequence[str]) -> str:
+    quote = quotation(text, words)
+    return quote if substance(quote) > 1 else text[:QUOTE_LENGTH].strip()

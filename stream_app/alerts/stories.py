@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from models.bursts.voices import HOUR, Chorus, Voice
 from models.concerns.harm import Harm, HarmReader
-from stream_app.alerts.accounts import Archive, account, signature, tellings
+from stream_app.alerts.accounts import Archive, account, signature, tellings, term_account
 from stream_app.alerts.reasons import joined, say
 from stream_app.alerts.record import Notice, Update, Words
 from stream_app.alerts.rules import Rules
@@ -185,7 +185,8 @@ class Stories:
         story.severity, story.told_at = severity, at
         story.told = story.chorus.last(HOUR, story.chorus.end)
         story.peak = max(story.peak, story.told)
-        told = account(self._archive(self._shown(story)), story.subject.split())
+        posts = self._archive(self._shown(story))
+        told = term_account(posts, story.subject) if story.rule == "term" else account(posts)
         update = Update(at, status, severity, reason, told.title, authors)
         self.notices.append(
             Notice(story.id, story.rule, update, told, tuple(story.events), story.subject)

@@ -1,6 +1,7 @@
 """Which watches, or watched terms, a post belongs to."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Mapping
 
 from models.text.cleaning import fold
@@ -19,7 +20,10 @@ class Matcher:
     """
 
     def __init__(self, queries: Mapping[str, str | None]) -> None:
-        self._patterns = {name: _compile(name, query) for name, query in queries.items()}
+        self._patterns = {
+            name: None if query is None else _compile(name, query)
+            for name, query in queries.items()
+        }
         self._selective = any(self._patterns.values())
 
     def matches(self, text: str) -> list[str]:
@@ -27,12 +31,23 @@ class Matcher:
         return [name for name, query in self._patterns.items() if not query or query.search(folded)]
 
 
-def _compile(name: str, query: str | None) -> re.Pattern[str] | None:
-    if query is None:
+def find(query: str, text: str) -> tuple[str, int] | None:
+    """Give the first keyword that a text holds, folded, and where it ends in the text as written.
+
+    >>> find("暴雨 OR 台风", "㈠颱風來了")
+    ('台风', 3)
+    """
+    if not (match := _compile(query, query).search(fold(text))):
         return None
+    return match[0], bisect_left(range(len(text)), match.end(), key=lambda n: len(fold(text[:n])))
+
+
+def _compile(name: str, query: str) -> re.Pattern[str]:
     keywords = [keyword.strip() for keyword in _OR.split(fold(query))]
     if not all(map(_KEYWORD.fullmatch, keywords)):
-        raise ServiceError(f"The query `{name}` must be keywords joined by OR.")
+        raise ServiceError(
+            f"The query `{name}` must be keywords joined by OR, with no space or sign in them."
+        )
     return re.compile("|".join(map(_whole_word, keywords)))
 
 

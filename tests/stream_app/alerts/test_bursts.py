@@ -140,3 +140,15 @@ def test_batch_sizes_restarts_and_the_database_change_nothing(new_database, demo
                 desk.tracker.forget()
     assert {"burst", "term", "negative-surge"} <= {alert["rule"] for alert in alerts}
     assert contents(location, tables) == contents("whole.db", tables)
+
+
+def test_a_typical_quote_says_something_of_the_story_without_its_hashtag(watch):
+    fire = story(FIRE, 300, 6)
+    asides = "不敢去了", "就在隔壁", "吓了一跳", "大家小心", "怎么回事", "刚刚看到"
+    tagged = [
+        post(f"tag-{n}", 302.5 + n / 10, f"{FIRE[0]}#岚川市场起火# {aside}")
+        for n, aside in enumerate(asides)
+    ]
+    [alert] = watch(chatter(330), fire, tagged, critical_authors=6).export("alerts")
+    assert [cited["role"] for cited in alert["evidence"]] == ["earliest"] * 2 + ["typical"] * 2
+    assert all("市场" in cited["text"] for cited in alert["evidence"][:3])

@@ -3,6 +3,7 @@
 import random
 import re
 import time
+from urllib.parse import quote
 
 import pytest
 from msgspec.structs import replace
@@ -29,6 +30,21 @@ def test_a_watched_term_fires_at_its_first_post_even_in_an_empty_store(watch):
     [alert] = watch(posts, terms=[{"query": "青禾", "severity": "critical"}]).export("alerts")
     assert (alert["rule"], alert["subject"], alert["severity"]) == ("term", "青禾", "critical")
     assert alert["fired_at"] == posts[0]["created_at"]
+
+
+@pytest.mark.parametrize(
+    ("before", "written"),
+    [(3, "颱風"), (3, "#台风#"), (40, "台风")],
+    ids=["traditional", "in a hashtag", "far into a long post"],
+)
+def test_a_terms_alert_shows_the_words_that_matched(watch, before, written):
+    text = "今天排了很久的队，路上堵得一塌糊涂，店员态度也一般。" * before + f"听说{written}"
+    [alert] = watch([post("a", 0, text)], terms=[{"query": "青禾 OR 台风"}]).export("alerts")
+    [cited] = alert["evidence"]
+    assert written in cited["text"]
+    assert cited["text"] in text
+    assert alert["title"].startswith("台风: ")
+    assert quote("台风") in alert["link"]
 
 
 def test_a_term_waits_for_its_authors_within_one_hour(watch):
