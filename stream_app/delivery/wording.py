@@ -43,7 +43,7 @@ _CHINESE = {
     "resolved": "已解除（{}）",
     "summary": "简报",
     "test": "测试",
-    "burst": "突发事件",
+    "burst": "热度突增",
     "negative-surge": "负面激增",
     "sensitive-focus": "敏感焦点",
     "term": "关注词",
@@ -76,7 +76,8 @@ def message_text(message: Message, detail: Detail, lang: str, fits: Fits) -> str
     if detail == Detail.UNQUOTED:
         foot = _lines(words["unquoted"] if message.quotes else None, foot)
     for quotes in _shrinking(message.quotes if detail == Detail.FULL else (), lang):
-        if fits(text := _lines(head, body, *quotes, foot)):
+        repeated = foot and any(line.endswith(f" {foot}") for line in quotes)
+        if fits(text := _lines(head, body, *quotes, None if repeated else foot)):
             return text
     return _longest(lambda most: _lines(head, clip(body, most), foot), len(body), fits)
 

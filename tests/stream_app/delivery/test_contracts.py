@@ -32,7 +32,7 @@ def test_a_chinese_channel_is_written_to_in_chinese(desk):
     robot = desk.open("wecom", lang="zh")
     desk.raise_(desk.news(severity="critical", at=NOON, live=False))
     desk.work()
-    assert "严重 · 突发事件 · all · 10月3日 12:00\n曼谷商场（a1）\n6 分钟内" in robot.texts()[0]
+    assert "严重 · 热度突增 · all · 10月3日 12:00\n曼谷商场（a1）\n6 分钟内" in robot.texts()[0]
 
 
 def test_a_webhook_gets_the_public_record_whatever_the_id_holds(desk):
@@ -149,3 +149,10 @@ def test_no_secret_reaches_a_log_or_the_store_even_when_echoed(desk, kind, caplo
     assert "HTTP 500" in caplog.text
     for secret in (TOKEN, SECRET):
         assert secret not in caplog.text + stored + repr(desk.settings) + endpoint.texts()[0]
+
+
+def test_a_link_that_a_quote_carries_is_not_repeated(desk):
+    robot, link = desk.open("slack"), "https://a.example/post/1"
+    desk.raise_(desk.news("a1", quotes=(Quote("起火了", NOON, link),), link=link))
+    desk.work()
+    assert robot.texts()[0].count(link) == 1
