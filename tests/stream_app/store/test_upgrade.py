@@ -10,17 +10,23 @@ from stream_app.store import schema
 from stream_app.store.database import Store
 from stream_app.store.upgrade import configuration
 from tests.support.commands import RECORD, contents
+from tests.support.desk import Desk
+from tests.support.town import CONCERT, FIRE, chatter, in_order, story
+
+
+def as_revision_0001(source, location):
+    with Store(location) as store, source.read() as reading, store.write() as writing:
+        schema.metadata.drop_all(writing)
+        writing.exec_driver_sql("DROP TABLE windvane_version")
+        command.upgrade(configuration(writing), "0001")
+        for table in (schema.metadata.tables[name] for name in ("watches", *RECORD)):
+            writing.execute(insert(table), reading.execute(select(table)).mappings().all())
 
 
 def test_a_store_of_revision_0001_keeps_its_rows_and_gains_summaries(new_database, demo_batch):
-    with Store("source.db") as source, Store(location := new_database()) as store:
+    with Store("source.db") as source:
         Tracker(source, Settings()).track([demo_batch])
-        with source.read() as reading, store.write() as writing:
-            schema.metadata.drop_all(writing)
-            writing.exec_driver_sql("DROP TABLE windvane_version")
-            command.upgrade(configuration(writing), "0001")
-            for table in (schema.metadata.tables[name] for name in ("watches", *RECORD)):
-                writing.execute(insert(table), reading.execute(select(table)).mappings().all())
+        as_revision_0001(source, location := new_database())
     assert contents(location, RECORD) == contents("source.db", RECORD)
     with Store(location) as store:
         runner = JobRunner(store, Settings())
@@ -30,3 +36,14 @@ def test_a_store_of_revision_0001_keeps_its_rows_and_gains_summaries(new_databas
     tables = contents(location, ["labels", "summaries"])
     assert len(tables["labels"]) == len(demo_batch.entries)
     assert sum(row["kind"] == "day" for row in tables["summaries"]) == 3
+
+
+def test_an_upgraded_store_takes_old_events_for_no_burst_and_alerts_on_new_ones(enrich):
+    steady = story(CONCERT, 0, 130, every=5)
+    [batch] = enrich(in_order(chatter(650), steady, story(FIRE, 600, 8)))
+    with Store("source.db") as source:
+        Desk(source).take(batch, end=200)
+        as_revision_0001(source, "old.db")
+    with Store("old.db") as store:
+        alerts = Desk(store).take(batch, start=200).work().export("alerts")
+    assert [alert["title"] for alert in alerts] == ["岚川市场突发火灾"]
