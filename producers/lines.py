@@ -4,7 +4,6 @@ import codecs
 import gzip
 import io
 import os
-import stat
 import sys
 import zlib
 from collections.abc import Iterator, Sequence
@@ -54,6 +53,12 @@ class InputFiles:
         self._paths = [file for path in paths for file in _files(path)]
         self.endless = not all(path != STANDARD_INPUT and path.is_file() for path in self._paths)
 
+    @property
+    def audible(self) -> bool:
+        """Whether any of its posts may be sent on. Standard input can be a file too."""
+        sources = (sys.stdin.fileno() if path == STANDARD_INPUT else path for path in self._paths)
+        return any(self._mode(source) != Mode.REPLAY for source in sources)
+
     def __iter__(self) -> Iterator[Record]:
         for path in self._paths:
             piped = path == STANDARD_INPUT
@@ -62,10 +67,12 @@ class InputFiles:
             with open(sys.stdin.fileno() if piped else path, "rb", closefd=not piped) as file:
                 yield from self._read(name, file)
 
+    def _mode(self, file: Path | int) -> Mode:
+        return self.file_mode if os.path.isfile(file) else Mode.LIVE
+
     def _read(self, name: str, file: io.BufferedReader) -> Iterator[Record]:
         lines = gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == b"\x1f\x8b" else file
-        mode = self.file_mode if stat.S_ISREG(os.fstat(file.fileno()).st_mode) else Mode.LIVE
-        number = 0
+        mode, number = self._mode(file.fileno()), 0
         try:
             if lines.peek(2)[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
                 raise InputError(f"{name} is UTF-16, and JSON Lines is UTF-8; save it as UTF-8.")

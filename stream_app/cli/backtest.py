@@ -66,25 +66,26 @@ def _row(difference: "Difference", calendar: "Calendar", lang: str) -> list[obje
 
 
 def _print(found: Sequence["Difference"], calendar: "Calendar", lang: str | None) -> None:
-    from stream_app.cli.tables import print_table
+    from rich.text import Text
+
+    from stream_app.cli.tables import print_table, titled
 
     words = alert_phrases(lang)
 
     def when(time: int | None) -> str:
         return f"{calendar.local(time):%m-%d %H:%M}" if time else "-"
 
-    def cell(difference: "Difference", read: Callable[["Alert"], str]) -> str:
-        return " → ".join(dict.fromkeys(read(a) for a in (difference.old, difference.new) if a))
+    def cell(difference: "Difference", read: Callable[["Alert"], str]) -> Text:
+        sides = (read(alert) for alert in (difference.old, difference.new) if alert)
+        return Text("\n→ ".join(dict.fromkeys(sides)))
 
-    several = len({difference.watch for difference in found}) > 1
     rows = [
         (
             words.term(d.change),
-            f"{d.watch} {d.alert.rule}" if several else d.alert.rule,
             cell(d, lambda alert: when(alert.fired_at)),
             cell(d, lambda alert: words.term(alert.gravest)),
             cell(d, lambda alert: when(alert.critical_at)),
-            d.alert.account.title[language(lang)],
+            titled(d.alert.account.title[language(lang)], f"{d.watch} {d.alert.rule}"),
         )
         for d in found
         if d.change != "same"

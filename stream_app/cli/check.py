@@ -21,7 +21,7 @@ def check(
     db: Database = None,
     lang: Language = None,
 ) -> None:
-    """Validate the settings, print those in force without secrets, and each channel's state."""
+    """Validate and print the settings. Secrets are hidden, and each channel's state follows."""
     import tomli_w
 
     from stream_app.settings import load_settings

@@ -7,13 +7,12 @@ from rich.text import Text
 
 from stream_app.alerts.record import Alert
 from stream_app.cli.alert_wording import alert_phrases
-from stream_app.cli.tables import print_table
+from stream_app.cli.tables import print_table, titled
 from stream_app.cli.terminal import say
 from stream_app.cli.wording import language, phrases
 from stream_app.delivery.channel import SEVERITIES
 from stream_app.names import event_name
 from stream_app.pipeline.windows import Calendar
-from stream_app.printable import printable
 from stream_app.runtime.embedded import EmbeddedRun
 from stream_app.store.database import Store
 from stream_app.store.queries import EventSummary, Queries
@@ -54,20 +53,15 @@ def _print_alerts(watch: str, alerts: list[Alert], calendar: Calendar, lang: str
     ranked = sorted(alerts, key=lambda alert: (SEVERITIES.index(alert.gravest), alert.fired_at))
     rows = [
         (
-            alert.id,
+            Text.assemble(alert.id, "\n", (f"{calendar.local(alert.fired_at):%m-%d %H:%M}", "dim")),
             words.term(alert.gravest),
-            f"{calendar.local(alert.fired_at):%m-%d %H:%M}",
-            _titled(alert.account.title[chosen], alert.history[0].reason[chosen]),
+            titled(alert.account.title[chosen], alert.history[0].reason[chosen]),
         )
         for alert in sorted(ranked[-_LEADING:], key=lambda alert: alert.fired_at)
     ]
     if rows:
         print("\n" + words.raised.format(len(alerts), watch), flush=True)
         print_table(words.headings, rows, sys.stdout)
-
-
-def _titled(title: str, detail: str) -> Text:
-    return Text.assemble((printable(title), "bold"), "\n", (printable(detail), "dim"))
 
 
 def _cells(watch: str, event: EventSummary, calendar: Calendar) -> tuple[str | Text, ...]:
@@ -77,5 +71,5 @@ def _cells(watch: str, event: EventSummary, calendar: Calendar) -> tuple[str | T
         f"{event.posts:,}",
         "-" if share is None else f"{share:.0%}",
         f"{calendar.local(event.first_seen):%m-%d %H:%M}",
-        _titled(description.title, " ".join(description.keywords[:5])),
+        titled(description.title, " ".join(description.keywords[:5])),
     )

@@ -31,9 +31,9 @@ def run(
     from stream_app.settings import load_settings
 
     settings = load_settings(config, db)
-    replay = Replay(InputFiles(inputs, notify), settings.timezone)
-    sends = notify or replay.endless
-    _monitor(replay, lambda: replay.count, settings, watch, lang, replay.endless, sends)
+    files = InputFiles(inputs, notify)
+    replay = Replay(files, settings.timezone)
+    _monitor(replay, lambda: replay.count, settings, watch, lang, replay.endless, files.audible)
 
 
 def demo(

@@ -36,3 +36,7 @@ def print_table(
         table.add_row(*(Text(printable(cell)) if isinstance(cell, str) else cell for cell in row))
     console = Console(file=file, highlight=False, width=None if file.isatty() else _UNBOUNDED)
     console.print(table)
+
+
+def titled(title: str, detail: str) -> Text:
+    return Text.assemble((printable(title), "bold"), "\n", (printable(detail), "dim"))

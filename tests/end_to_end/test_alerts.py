@@ -1,6 +1,8 @@
 """Alerts from the command line to loopback servers."""
 
 import json
+import os
+import pty
 import subprocess
 import tomllib
 from contextlib import ExitStack
@@ -23,6 +25,7 @@ from tests.support.town import CONCERT, FIRE, chatter, in_order, story
 from tests.support.webhook_servers import CHATS, KINDS, MARKUP, SECRET, TOKEN, Endpoint
 
 POSTS = in_order(chatter(330), story(CONCERT, 200, 8), story(FIRE, 300, 16))
+LATER = {"least_authors": 9, "critical_authors": 13}
 
 
 def configure(name="windvane.toml", **settings):
@@ -64,6 +67,27 @@ def test_a_replay_sends_nothing_then_or_later(hook):
     windvane("run", write_lines("more.jsonl", chatter(10, start=330)), "--notify")
     assert len(exported("alerts")) == 2
     assert hook.requests == []
+
+
+def test_a_file_on_standard_input_is_a_replay_and_needs_no_credentials():
+    configure(channels=[{"name": "desk", "kind": "slack", "url_env": "A_VARIABLE_THAT_IS_UNSET"}])
+    with Path(write_lines("posts.jsonl", chatter(10))).open("rb") as file:
+        done = subprocess.run([WINDVANE, "run", "-"], stdin=file, capture_output=True, check=True)
+    assert b"This was a replay" in done.stderr
+
+
+def test_each_channel_gets_its_own_watches_summaries_in_its_own_language():
+    watches = [{"name": "all"}, {"name": "fruit", "query": "苹果"}]
+    with Endpoint("webhook") as hook, Endpoint("feishu") as robot:
+        channels = [
+            hook.channel(summaries=["window"], watches=["fruit"]),
+            robot.channel(summaries=["window"], watches=["all"], lang="zh"),
+        ]
+        configure(watches=watches, channels=channels)
+        windvane("run", write_lines("posts.jsonl", chatter(330)), "--notify")
+    assert [(e["type"], e["watch"]) for e in hook.events()] == [("summary.window", "fruit")]
+    [text] = robot.texts()
+    assert text.startswith("Windvane · 简报 · all · 3月1日 12:00")
 
 
 def test_a_worker_sends_only_what_was_produced_with_notify(broker, hook):
@@ -122,6 +146,23 @@ def test_a_backtest_shows_each_change_and_touches_nothing(hook):
     assert "1 lost" in windvane("backtest", "--config", "new.toml").stdout
     assert Path("windvane.db").read_bytes() == before
     assert hook.requests == []
+
+
+def test_the_tables_keep_their_titles_whole_on_a_terminal_of_80_columns(monkeypatch):
+    def shown(*arguments):
+        screen, terminal = pty.openpty()
+        subprocess.run([WINDVANE, *arguments], stdout=terminal, check=True)
+        os.close(terminal)
+        with open(screen, "rb", buffering=0) as file:
+            return file.read(4096).decode(errors="ignore")
+
+    monkeypatch.setenv("COLUMNS", "80")
+    monkeypatch.setenv("TERM", "xterm")
+    configure(watches=[{"name": "the-northern-districts"}])
+    report = shown("run", write_lines("posts.jsonl", POSTS))
+    assert "林澈巡回演唱会官宣" in report.partition("2 alerts")[2]
+    configure(watches=[{"name": "the-northern-districts"}], alerts=LATER)
+    assert "岚川市场突发火灾" in shown("backtest")
 
 
 def test_check_hides_secrets_and_tries_each_channel(monkeypatch):
