@@ -64,5 +64,7 @@ def _link(alert: Alert, template: str | None) -> str | None:
         return template.replace("{id}", quote(alert.id))
     urls = (cited.url or "" for cited in alert.account.evidence)
     found = next((url for url in urls if url.startswith(("http://", "https://"))), None)
-    words = " ".join(alert.account.keywords[:3])
+    # A search needs all of its words, so a chance keyword would hide most of the story.
+    keywords, title = alert.account.keywords, alert.account.title["zh"].lower()
+    words = " ".join(([word for word in keywords if word in title] or keywords)[:3])
     return found or (_SEARCH + quote(words, safe="") if words else None)

@@ -3,6 +3,7 @@
 import random
 from datetime import datetime
 from itertools import pairwise
+from urllib.parse import unquote
 
 import pytest
 
@@ -152,3 +153,10 @@ def test_a_typical_quote_says_something_of_the_story_without_its_hashtag(watch):
     [alert] = watch(chatter(330), fire, tagged, critical_authors=6).export("alerts")
     assert [cited["role"] for cited in alert["evidence"]] == ["earliest"] * 2 + ["typical"] * 2
     assert all("市场" in cited["text"] for cited in alert["evidence"][:3])
+
+
+def test_the_link_searches_for_the_words_of_the_title(watch):
+    [alert] = watch(chatter(330), story(FIRE, 300, 6)).export("alerts")
+    words = unquote(alert["link"].removeprefix("https://s.weibo.com/weibo?q=")).split()
+    assert words
+    assert all(word in "岚川市场突发火灾" for word in words)
