@@ -144,15 +144,16 @@ def test_batch_sizes_restarts_and_the_database_change_nothing(new_database, demo
 
 
 def test_a_typical_quote_says_something_of_the_story_without_its_hashtag(watch):
-    fire = story(FIRE, 300, 6)
-    asides = "不敢去了", "就在隔壁", "吓了一跳", "大家小心", "怎么回事", "刚刚看到"
-    tagged = [
-        post(f"tag-{n}", 302.5 + n / 10, f"{FIRE[0]}#岚川市场起火# {aside}")
-        for n, aside in enumerate(asides)
-    ]
-    [alert] = watch(chatter(330), fire, tagged, critical_authors=6).export("alerts")
+    fire = story(FIRE, 300, 4)
+    asides = (
+        "不敢去了，怎么会这样，真是没有想到啊",
+        "我就在那边，刚才还好好的，一下子就这样了",
+        "这是怎么回事呢，有没有人能出来说一下",
+    )
+    tagged = [post(f"tag-{n}", 304 + n, f"{FIRE[0]} {aside}") for n, aside in enumerate(asides)]
+    [alert] = watch(chatter(330), fire, tagged, critical_authors=7).export("alerts")
     assert [cited["role"] for cited in alert["evidence"]] == ["earliest"] * 2 + ["typical"] * 2
-    assert all("市场" in cited["text"] for cited in alert["evidence"][:3])
+    assert all("市场" in cited["text"] for cited in alert["evidence"])
 
 
 def test_the_link_searches_for_the_words_of_the_title(watch):
