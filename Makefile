@@ -14,7 +14,7 @@ test: .venv/dev
 	$(BIN)/ruff format --check .
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 3 --dist loadfile
 
 benchmark: .venv/benchmarks
 	$(BIN)/python -m benchmarks.speed
@@ -37,4 +37,5 @@ $(BIN)/python:
 
 .venv/dev .venv/benchmarks: pyproject.toml constraints.txt | $(BIN)/python
 	$(PIP) --editable '.[$(@F)]'
+	$(BIN)/python -m stream_app.kernels
 	touch $@

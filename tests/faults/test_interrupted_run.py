@@ -34,7 +34,8 @@ def test_a_run_that_is_killed_at_random_ends_as_an_undisturbed_one(calm, pytestc
     kills = 3 + pytestconfig.getoption("faults")
     for number, sent in enumerate(sorted(rng.sample(range(1, len(lines)), kills))):
         stop, status = (signal.SIGINT, 130) if number == 1 else (signal.SIGKILL, -9)
-        with subprocess.Popen([WINDVANE, "run", "-"], stdin=subprocess.PIPE) as process:
+        command = ["env", "--default-signal=INT", WINDVANE, "run", "-"]  # even in the background
+        with subprocess.Popen(command, stdin=subprocess.PIPE) as process:
             before = tally("windvane.db") + tally("windvane.db", "repeats")
             process.stdin.writelines(lines[:sent])
             process.stdin.flush()
