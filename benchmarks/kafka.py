@@ -59,10 +59,10 @@ def until(condition, pause=0.05):
 
 
 def settled(folder, posts):
-    """Wait for the posts, their window jobs and, under Kafka, their results."""
+    """Wait for the posts, their window jobs and their tagged copies. Events go in later rounds."""
     until(lambda: count(folder) >= posts)
-    for table in ("jobs", "results"):
-        until(lambda table=table: not count(folder, f"SELECT count(*) FROM {table}"))
+    for rows_left in ("jobs", "results WHERE kind != 'events'"):
+        until(lambda left=rows_left: not count(folder, f"SELECT count(*) FROM {left}"))
 
 
 def sender(address, partitions=8):
@@ -88,13 +88,14 @@ def embedded():
 
 
 @contextmanager
-def on_kafka():
+def on_kafka(roles=((),)):
     with (
         TemporaryDirectory() as folder,
         mock_cluster("windvane.posts:8", "windvane.enriched:2") as (_, address),
-        started([WINDVANE, "worker", "--broker", address], folder) as process,
+        ExitStack() as stack,
     ):
-        yield folder, sender(address), process
+        commands = ([WINDVANE, "worker", "--broker", address, *role] for role in roles)
+        yield folder, sender(address), *(stack.enter_context(started(c, folder)) for c in commands)
 
 
 def processor_seconds(process):
@@ -103,17 +104,22 @@ def processor_seconds(process):
 
 
 def rate(shell):
-    """Give a warm process's posts a second, and its processor milliseconds a post."""
+    """Give the posts a second once warm, and each process's processor milliseconds a post."""
     posts = lines()
-    with shell() as (folder, send, process):
+    with shell() as (folder, send, *processes):
         send(posts[:WARM])
         settled(folder, WARM)
         time.sleep(8)  # for the drafts of a quiet watch, which load the jobs' kernels
-        start, used = time.monotonic(), processor_seconds(process)
+        start, before = time.monotonic(), [*map(processor_seconds, processes)]
         send(posts[WARM:])
         settled(folder, len(posts))
-        used = processor_seconds(process) - used
-        return POSTS / (time.monotonic() - start), 1000 * used / POSTS
+        used = [processor_seconds(p) - b for p, b in zip(processes, before, strict=True)]
+        return POSTS / (time.monotonic() - start), *(1000 * seconds / POSTS for seconds in used)
+
+
+def roles():
+    figures = rate(lambda: on_kafka([("--role", "enrich"), ("--role", "track")]))
+    print_table(["Posts/s", "enrich, processor ms a post", "track"], [figures])
 
 
 def throughput():
@@ -194,4 +200,4 @@ def latency():
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, throughput, scaling, latency)
+    run_parts(__doc__, throughput, roles, scaling, latency)

@@ -2,8 +2,6 @@
 
 import json
 import os
-import subprocess
-import sys
 import uuid
 from pathlib import Path
 
@@ -16,6 +14,7 @@ from stream_app.pipeline.enrich import Enricher
 from stream_app.pipeline.pseudonyms import AuthorKey
 from stream_app.settings import Settings
 from tests.support.commands import KEY
+from tests.support.fleet import mock_cluster
 from tests.support.postgres import postgres_server
 
 ROOT = Path(__file__).parents[1]
@@ -92,12 +91,8 @@ def broker(monkeypatch):
     """Point every command at new topics, on WINDVANE_TEST_BROKER or else on a mock cluster."""
     name = f"windvane-test-{uuid.uuid4().hex}"
     kafka = {"posts_topic": f"{name}.posts", "enriched_topic": f"{name}.enriched", "group": name}
-    script = ROOT / "tests" / "support" / "mock_broker.py"
-    command = [sys.executable, script, f"{name}.posts:3", f"{name}.enriched:2"]
-    with subprocess.Popen(
-        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
-    ) as mock:
-        kafka |= {"broker": REAL_BROKER or mock.stdout.readline().strip(), "session_seconds": 6}
+    with mock_cluster(f"{name}.posts:3", f"{name}.enriched:2") as (_, address):
+        kafka |= {"broker": REAL_BROKER or address, "session_seconds": 6}
         monkeypatch.setenv("WINDVANE_KAFKA", json.dumps(kafka))
         monkeypatch.setenv("WINDVANE_AUTHOR_KEY", KEY)
         yield kafka
