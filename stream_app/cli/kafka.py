@@ -20,8 +20,6 @@ def worker(
     lang: Language = None,
 ) -> None:
     """Monitor posts from Kafka, with Faust, until stopped."""
-    import asyncio
-
     from stream_app.cli.wording import phrases
     from stream_app.runtime.logs import start_logging
     from stream_app.runtime.worker import Worker
@@ -30,7 +28,7 @@ def worker(
     start_logging()
     settings = asked_to_serve(load_settings(config, db, broker), serve)
     running = Worker(settings, [role] if role else ["enrich", "track"])
-    asyncio.run(running.run())
+    running.run()
     if role != "enrich":
         say(phrases(lang).counts(running.counts))
 

@@ -6,6 +6,7 @@ from typing import Any
 import faust
 from aiokafka.errors import KafkaError
 from faust.transport.drivers import aiokafka as driver
+from mode.threads import WorkerThread
 
 from stream_app.settings import KafkaSettings
 
@@ -72,7 +73,20 @@ def _credentials(kafka: KafkaSettings) -> Any:
     )
 
 
+class _Thread(WorkerThread):  # type: ignore[misc]
+    """One that cannot keep the process alive, when its app has crashed or its broker is away."""
+
+    def start(self) -> None:
+        self.daemon = True
+        super().start()
+
+    def stop(self) -> None:
+        self.join(_ANSWER_SECONDS)
+
+
 class _ConsumerThread(driver.AIOKafkaConsumerThread):  # type: ignore[misc]
+    Worker = _Thread
+
     def _create_worker_consumer(self, transport: Any) -> Any:
         consumer = super()._create_worker_consumer(transport)
         # Faust fixes this at 1.5 s, for which a fetch of idle partitions holds up the busy ones.

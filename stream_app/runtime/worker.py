@@ -6,7 +6,7 @@ import signal
 import time
 from collections.abc import Collection, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -53,7 +53,16 @@ class Worker:
         self._next_log = 0.0
         self.counts, self._pulse = Counts(), Pulse()
 
-    async def run(self) -> None:
+    def run(self) -> None:
+        # Not `asyncio.run`: it ends by awaiting every task, and a crashed app's never end.
+        loop = asyncio.new_event_loop()
+        asyncio.set_event_loop(loop)
+        try:
+            loop.run_until_complete(self._run())
+        finally:
+            loop.set_exception_handler(lambda *_: None)
+
+    async def _run(self) -> None:
         loop = asyncio.get_running_loop()
         ensure_topics(self._settings.kafka, self._topics())
         with ExitStack() as stack:
@@ -63,8 +72,8 @@ class Worker:
             tasks = [asyncio.create_task(self._serve(role, app)) for role, app in apps.items()]
             await self._stopping.wait()
             if self._failure is None:  # after a failure, only what was acknowledged counts
-                with suppress(TimeoutError):
-                    await asyncio.wait_for(self._stop(apps.values()), _STOP_SECONDS)
+                tasks.append(asyncio.create_task(self._stop(apps.values())))
+                await asyncio.wait(tasks[-1:], timeout=_STOP_SECONDS)
             for task in tasks:
                 task.cancel()
         if isinstance(self._failure, KafkaError):

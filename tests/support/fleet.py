@@ -45,11 +45,13 @@ class Fleet:
             process = subprocess.Popen(command, stderr=file)
         self._workers[role].append(process)
         self._logs[process] = log
-        self.wait_until(lambda: "Consuming" in log.read_text())
+        self.wait_until(lambda: "Consuming" in log.read_text() or self._was_refused(process))
         if len(self._workers[role]) > 2:
             leaving = self._workers[role].pop(0)
             leaving.terminate()
-            assert leaving.wait(60) == 0, self._logs[leaving].read_text()
+            assert leaving.wait(60) == 0 or self._was_refused(leaving), self._logs[
+                leaving
+            ].read_text()
 
     def kill(self, role):
         self._workers[role].remove(victim := self._rng.choice(self._workers[role]))
@@ -75,7 +77,16 @@ class Fleet:
     def wait_until(self, condition, seconds=150):
         deadline = time.monotonic() + seconds
         while not condition():
-            for process in (p for group in self._workers.values() for p in group):
-                assert process.poll() is None, self._logs[process].read_text()[-5000:]
+            for role, process in [(r, p) for r, group in self._workers.items() for p in group]:
+                if process.poll() is not None and process in self._workers[role]:
+                    assert self._was_refused(process), self._logs[process].read_text()[-5000:]
+                    self._workers[role].remove(process)
+                    self.join(role)
             assert time.monotonic() < deadline, "timed out"
             time.sleep(0.2)
+
+    def _was_refused(self, process):
+        """See slow_leader.py: a member that is slower still is refused, and rightly exits."""
+        return (
+            "refused the worker (KafkaError: InvalidRequestError" in self._logs[process].read_text()
+        )
