@@ -1,6 +1,6 @@
 """The Kafka path beside the embedded run, on librdkafka's mock cluster. It needs two idle cores.
 
-The mock keeps about 5 MB of a partition, so each run has a new broker and spreads its input.
+The mock keeps about 5 MB of a partition, so each run has a new broker.
 """
 
 import json
@@ -65,8 +65,10 @@ def settled(folder, posts):
         until(lambda left=rows_left: not count(folder, f"SELECT count(*) FROM {left}"))
 
 
-def sender(address, partitions=8):
-    producer = Producer({"bootstrap.servers": address, "linger.ms": 5})
+def sender(address, partitions=1):
+    """One partition keeps the order, so that both shells have the same jobs to do."""
+    options = {"linger.ms": 5, "compression.type": "gzip", "batch.size": 1 << 17}
+    producer = Producer({"bootstrap.servers": address, **options})
 
     def send(chunk):
         for at, line in enumerate(chunk):
@@ -145,7 +147,7 @@ def enrich_rate(workers):
         for core in CORES[:workers]:
             stack.enter_context(started(command, folder, [core], **settings))
         options = {"bootstrap.servers": address, "group.id": "count", "fetch.wait.max.ms": 50}
-        consumer, send = stack.enter_context(closing(Consumer(options))), sender(address)
+        consumer, send = stack.enter_context(closing(Consumer(options))), sender(address, 8)
         consumer.assign([TopicPartition("windvane.enriched", 0, 0)])
 
         def seconds(chunk):

@@ -6,6 +6,7 @@ So these agents acknowledge by hand, after the work is safe, and let no exceptio
 
 import asyncio
 import time
+from collections import deque
 from collections.abc import Awaitable, Callable, Sequence
 from concurrent.futures import Executor
 from functools import partial
@@ -26,26 +27,47 @@ from stream_app.runtime.patience import Patience
 from stream_app.settings import KafkaSettings
 
 Handler = Callable[[Sequence[Any]], Awaitable[None]]
-"""Makes a list of Kafka messages safe to acknowledge, or raises."""
+"""May start on a list of Kafka messages at once. Awaiting it makes them safe, or raises."""
 
 Result = TypeVar("Result")
-_WAIT_SECONDS = 0.05
 _ARRIVAL_HEADER = "windvane-arrived"
 _LANES_A_TOPIC = 100_000
 
 
 def agent(
-    handle: Handler, most: int, fail: Callable[[Exception], None]
+    handle: Handler, most: int, within: float, fail: Callable[[Exception], None]
 ) -> Callable[[Any], Awaitable[None]]:
-    """Give an agent that handles up to `most` messages at once, and ends the worker on failure."""
+    """Give an agent that gathers up to `most` messages `within` so many seconds, and handles them.
+
+    It reads on while up to `most` are unfinished, and finishes them in order. A failure ends the
+    worker, and nothing after it is acknowledged.
+    """
+
+    async def finish(stream: Any, events: Sequence[Any], before: Awaitable[None] | None) -> None:
+        try:
+            work = handle([event.message for event in events])
+            if before:
+                await before
+            await work
+            for event in events:
+                await stream.ack(event)
+        except Exception as error:  # noqa: BLE001 - the worker ends, and reports it
+            fail(error)
+            await asyncio.Future()
 
     async def consume(stream: Any) -> None:
+        unfinished = deque[tuple[asyncio.Task[None], int]]()
         try:
-            async for events in stream.noack_take(most, within=_WAIT_SECONDS):
-                await handle([event.message for event in events])
-                for event in events:
-                    await stream.ack(event)
-        except Exception as error:  # noqa: BLE001 - the worker ends, and reports it
+            async for events in stream.noack_take(most, within=within):
+                before = unfinished[-1][0] if unfinished else None
+                unfinished.append(
+                    (asyncio.create_task(finish(stream, events, before)), len(events))
+                )
+                while unfinished and (
+                    unfinished[0][0].done() or sum(count for _, count in unfinished) >= most
+                ):
+                    await asyncio.shield(unfinished.popleft()[0])
+        except Exception as error:  # noqa: BLE001 - as above
             fail(error)
             await asyncio.Future()
 
@@ -67,18 +89,21 @@ def enrich_handler(
         except ProducerSendError as error:  # Faust's wrapper hides whether it is a passing one
             raise error.__cause__ or error from None
 
-    async def handle(messages: Sequence[Any]) -> None:
+    async def send(parts: Sequence[Awaitable[list[EnrichedBatch]]], posts: int, at: float) -> None:
+        with pulse.working("enrich", posts):
+            for part in parts:
+                for batch in await part:
+                    for message in pack(batch):
+                        await _patiently(partial(publish, batch.watch, message, at))
+
+    def handle(messages: Sequence[Any]) -> Awaitable[None]:
         records = [_record(message, lanes[message.topic]) for message in messages]
         loop, arrived = asyncio.get_running_loop(), min(m.timestamp or 0 for m in messages)
-        with pulse.working("enrich", len(records)):
-            futures = [
-                loop.run_in_executor(pool, enricher.enrich, records[start : start + BATCH])
-                for start in range(0, len(records), BATCH)
-            ]
-            for future in futures:
-                for batch in await future:
-                    for message in pack(batch):
-                        await _patiently(partial(publish, batch.watch, message, arrived))
+        parts = [
+            loop.run_in_executor(pool, enricher.enrich, records[start : start + BATCH])
+            for start in range(0, len(records), BATCH)
+        ]
+        return send(parts, len(records), arrived)
 
     return handle
 

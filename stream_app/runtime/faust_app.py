@@ -15,7 +15,7 @@ _ANSWER_SECONDS = 5
 
 
 def faust_app(kafka: KafkaSettings, role: str, folder: str, most: int) -> Any:
-    """It holds at most three times `most` messages; the rest wait on the broker."""
+    """It holds at most four times `most` messages; the rest wait on the broker."""
     app = faust.App(
         f"{kafka.group}-{role}",
         broker=[f"kafka://{address}" for address in kafka.broker.split(",")],

@@ -34,7 +34,8 @@ from stream_app.store.database import Store
 
 log = logging.getLogger("windvane")
 
-_TRACKED_AT_ONCE = 16  # batches in one transaction
+_TRACKED_AT_ONCE = 32  # batches in one transaction
+_ENRICH_WAIT, _TRACK_WAIT = 0.05, 0.25  # seconds for which to gather; a transaction is costly
 _STOP_SECONDS = 20
 _LOG_SECONDS = 30
 _LAG_SECONDS = 2
@@ -107,7 +108,7 @@ class Worker:
         pool = stack.enter_context(ThreadPoolExecutor(threads, "enrich"))
         app = faust_app(settings.kafka, "enrich", folder, most)
         handle = agents.enrich_handler(enricher, pool, app.producer, settings.kafka, self._pulse)
-        consume = agents.agent(handle, most, self._fail)
+        consume = agents.agent(handle, most, _ENRICH_WAIT, self._fail)
         app.agent(app.topic(*settings.kafka.inputs), name="enrich")(consume)
         return app
 
@@ -122,7 +123,7 @@ class Worker:
         thread.submit(tracker.warm_up)
         app = faust_app(settings.kafka, "track", folder, _TRACKED_AT_ONCE)
         handle = agents.track_handler(tracker, thread, watch, pulse, self._count)
-        consume = agents.agent(handle, _TRACKED_AT_ONCE, self._fail)
+        consume = agents.agent(handle, _TRACKED_AT_ONCE, _TRACK_WAIT, self._fail)
         app.agent(app.topic(settings.kafka.enriched_topic), name="track")(consume)
 
         async def hand_over(*_: object, **__: object) -> None:

@@ -26,12 +26,16 @@ def test_a_passing_broker_error_is_retried_in_place(enrich):
             raise ProducerSendError from KafkaConnectionError()
 
     enricher = SimpleNamespace(enrich=lambda records: enrich([record.raw for record in records]))
+
+    async def handled(handle):
+        await handle([MESSAGE])
+
     producer = SimpleNamespace(send_and_wait=send_and_wait)
     with ThreadPoolExecutor(1) as pool:
         handle = enrich_handler(
             enricher, pool, producer, KafkaSettings(posts_topic="posts"), Pulse()
         )
-        asyncio.run(handle([MESSAGE]))
+        asyncio.run(handled(handle))
     assert [unpack(value).rejects[0].cause for value in attempts] == ["bad_json", "bad_json"]
 
 
@@ -51,7 +55,7 @@ def test_after_a_failure_nothing_more_is_acknowledged_and_no_exception_reaches_f
             raise RuntimeError("broken")
 
     async def run():
-        task = asyncio.create_task(agent(handle, 1, failures.append)(Stream()))
+        task = asyncio.create_task(agent(handle, 2, 0.1, failures.append)(Stream()))
         await asyncio.wait([task], timeout=0.05)
         return task.done()
 
