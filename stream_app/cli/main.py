@@ -58,6 +58,7 @@ def main() -> None:
     os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")  # enrich has threads of its own
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin on enrich's cores
     gc.set_threshold(50_000)  # posts are many and small, and hold no cycles
+    sys.setswitchinterval(0.001)  # enrich's threads wait for the lock after every post
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:
         app()

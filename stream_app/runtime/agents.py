@@ -64,7 +64,7 @@ def agent(
                     (asyncio.create_task(finish(stream, events, before)), len(events))
                 )
                 while unfinished and (
-                    unfinished[0][0].done() or sum(count for _, count in unfinished) >= most
+                    unfinished[0][0].done() or sum(count for _, count in unfinished) > most
                 ):
                     await asyncio.shield(unfinished.popleft()[0])
         except Exception as error:  # noqa: BLE001 - as above
