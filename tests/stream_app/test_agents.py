@@ -55,7 +55,7 @@ def test_after_a_failure_nothing_more_is_acknowledged_and_no_exception_reaches_f
             raise RuntimeError("broken")
 
     async def run():
-        task = asyncio.create_task(agent(handle, 2, 0.1, failures.append)(Stream()))
+        task = asyncio.create_task(agent(handle, 1, 0.1, failures.append)(Stream()))
         await asyncio.wait([task], timeout=0.05)
         return task.done()
 
