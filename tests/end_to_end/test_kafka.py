@@ -77,8 +77,8 @@ def test_an_enrich_worker_without_a_key_says_what_to_set(broker, monkeypatch):
 
 
 def test_sigterm_finishes_the_batch_so_the_next_worker_repeats_nothing(broker, demo_posts):
-    windvane("produce", write_lines("posts.jsonl", demo_posts[:400]))
-    for enough in (1, 400):
+    for start, end, enough in ((0, 400, 1), (400, 450, 450)):
+        windvane("produce", write_lines("posts.jsonl", demo_posts[start:end]))
         with worker() as process:
             wait_until(lambda enough=enough: tally("kafka.db") >= enough, process)
             process.terminate()

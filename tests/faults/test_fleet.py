@@ -114,9 +114,8 @@ def test_faults_lose_nothing_and_double_nothing(postgres, pytestconfig, monkeypa
         assert alerts == exported("alerts", *calm)
         bursts = [alert for alert in alerts if alert["rule"] == "burst"]
         steps |= {(a["id"], n) for a in bursts for n, _ in enumerate(a["history"], 1)}
-    ids = {}
-    for event in hook.events():  # one may come twice, but then as the same message
-        ids.setdefault((event["data"]["id"], len(event["data"]["history"])), []).append(event)
-    assert {alert for alert, _ in ids} == {alert for alert, _ in steps} != set()
-    assert ids.keys() <= steps
-    assert all(event == events[0] for events in ids.values() for event in events)
+    # A message may come twice, but then under the same id.
+    told = {(event["id"], event["alert_id"], event["timestamp"]) for event in hook.events()}
+    assert len({name for name, _, _ in told}) == len(told)
+    assert {name for name, _, _ in told} <= {f"{alert}:{step}" for alert, step in steps}
+    assert {alert for _, alert, _ in told} == {alert for alert, _ in steps} != set()
