@@ -23,12 +23,16 @@ from pydantic_settings import SettingsError as EnvironmentValueError
 
 from models.events.parameters import Parameters
 from producers.broker import Broker
+from producers.feeds.options import Feed
 from stream_app.alerts.rules import Rules
+from stream_app.console.options import ConsoleSettings
 from stream_app.delivery.channel import Channel
 from stream_app.errors import ServiceError
 from stream_app.monitoring.options import HttpSettings
 from stream_app.pipeline.windows import Calendar
+from stream_app.reading.options import ReadingSettings
 from stream_app.results.options import ResultSettings
+from stream_app.review.options import ReviewSettings
 
 DEFAULT_FILE = Path("windvane.toml")
 _DEFAULTS = Parameters()
@@ -53,6 +57,9 @@ class Watch(_Section):
 
     name: Annotated[str, Field(pattern=r"^[\w-]{1,64}$")]
     query: Annotated[str, Field(max_length=10_000)] | None = None
+    stakes: Annotated[
+        tuple[Annotated[str, Field(min_length=1, max_length=200)], ...], Field(max_length=100)
+    ] = ()
 
 
 class TextSettings(_Section):
@@ -155,6 +162,10 @@ class Settings(BaseSettings):
     lexicon: LexiconSettings = LexiconSettings()
     events: EventSettings = EventSettings()
     alerts: Rules = Rules()
+    reading: ReadingSettings = ReadingSettings()
+    review: ReviewSettings = ReviewSettings()
+    console: ConsoleSettings = ConsoleSettings()
+    feeds: Annotated[tuple[Feed, ...], Field(max_length=200)] = ()
     kafka: KafkaSettings = KafkaSettings()
     results: ResultSettings = ResultSettings()
     http: HttpSettings = HttpSettings()

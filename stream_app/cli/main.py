@@ -13,8 +13,10 @@ from producers.errors import InputError
 from stream_app.cli import (
     alerts,
     backtest,
+    briefing,
     check,
     compare,
+    dismiss,
     evaluate,
     explain,
     export,
@@ -37,8 +39,8 @@ app = typer.Typer(
 )
 for command in (
     *(run.demo, run.run, kafka.worker, kafka.produce, serve.serve),
-    *(export.export, topics.topics, compare.compare, explain.explain),
-    *(alerts.ack, alerts.mute, backtest.backtest, check.check),
+    *(export.export, briefing.report, topics.topics, compare.compare, explain.explain),
+    *(alerts.ack, alerts.mute, dismiss.dismiss, backtest.backtest, check.check),
     *(train.train, evaluate.evaluate),
 ):
     app.command()(command)

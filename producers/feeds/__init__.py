@@ -1,0 +1,1 @@
+"""Live feeds: growing files, RSS and Atom, and polled JSON."""

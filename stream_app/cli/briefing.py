@@ -1,0 +1,5 @@
+"""`windvane report`."""
+
+
+def report() -> None:
+    """Write a briefing."""

@@ -1,0 +1,1 @@
+"""Reading a watch as a duty officer would: voices, developments, figures and stakes."""

@@ -1,0 +1,1 @@
+"""The list of what needs a look, though it never bursts."""

@@ -1,0 +1,1 @@
+"""The tables of corrections and of the search index."""

@@ -1,0 +1,1 @@
+"""The tables of the list of what needs a look."""
