@@ -22,6 +22,7 @@ Kind = Literal[
     "regions",
     "map",
     "rejects",
+    "review",
 ]
 
 
