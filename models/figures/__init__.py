@@ -1,0 +1,1 @@
+"""The dead, injured, missing and evacuated, as a post gives them."""
