@@ -15,6 +15,7 @@ from stream_app.pipeline.windows import ALWAYS, HOUR, Period, Windows
 from stream_app.store.alerts import Alerts
 from stream_app.store.as_of import AsOf
 from stream_app.store.bulk import StoredRow
+from stream_app.store.corrections import Corrections
 from stream_app.store.findings import Findings
 from stream_app.store.ledger import Ledger
 from stream_app.store.outbox import Delivery, alert_deliveries
@@ -155,6 +156,9 @@ class Queries:
 
     def findings(self, watch: int) -> Findings:
         return Findings(self._connection, watch)
+
+    def corrections(self) -> Corrections:
+        return Corrections(self._connection)
 
     def rejects(self) -> Iterator[StoredRow]:
         query = select(rejects).order_by(rejects.c.number)
