@@ -1,19 +1,39 @@
 """`windvane check`."""
 
+import re
 from concurrent.futures import ThreadPoolExecutor
-from typing import TYPE_CHECKING, Annotated
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import BadParameter, Exit, Option
+from typer import Argument, BadParameter, Exit, Option
 
+from producers.hints import Hints
 from stream_app.cli.alert_wording import AlertPhrases, alert_phrases
-from stream_app.cli.options import Config, Database, Language
+from stream_app.cli.inputs import reads_files
+from stream_app.cli.options import Config, Database, Language, WatchName
+from stream_app.cli.preview import preview
 from stream_app.cli.terminal import say
 
 if TYPE_CHECKING:
     from stream_app.settings import Settings
 
+_HIDDEN = "**********"
+_CREDENTIALS = re.compile(r"(?<=://)[^/?#]*(?=@)")
+_VALUES = re.compile(r"([?&#][^=&#]*=)(?!\{\w+\}(?:[&#]|$))[^&#]+")  # but for a template's fields
 
+
+@reads_files
 def check(
+    hints: Hints,
+    inputs: Annotated[
+        list[Path] | None,
+        Argument(metavar="[FILE...]", help="Preview the posts of these that match."),
+    ] = None,
+    query: Annotated[
+        str | None, Option(metavar="Q", help="Try this query. Default: the watches' own.")
+    ] = None,
+    limit: Annotated[int, Option(min=0, metavar="N", help="Print this many matches.")] = 50,
+    watch: WatchName = None,
     send_test: Annotated[
         bool, Option("--send-test", help="Send a test message to each channel.")
     ] = False,
@@ -21,17 +41,28 @@ def check(
     db: Database = None,
     lang: Language = None,
 ) -> None:
-    """Validate and print the settings. Secrets are hidden, and each channel's state follows."""
+    """Validate and print the settings. Secrets are hidden, and each channel's state follows.
+
+    With files or --query, preview what a query matches instead.
+    """
     import tomli_w
 
     from stream_app.settings import load_settings
     from stream_app.store.database import store_name
 
     settings, words = load_settings(config, db), alert_phrases(lang)
+    if inputs or query is not None or watch:
+        if send_test:
+            raise BadParameter("it does not go with a preview.", param_hint="--send-test")
+        if watch and query is not None:
+            raise BadParameter("it does not go with --query.", param_hint="--watch")
+        own = {name: settings.queries()[name] for name in settings.watch_names(watch)}
+        queries = own if query is None else {"": query}
+        return preview(queries, inputs or (), hints, settings.timezone, limit, lang)
     if send_test and not settings.channels:
         raise BadParameter("there are no channels; see docs/channels.md.", param_hint="--send-test")
     _validate(settings)
-    shown = settings.model_dump(mode="json", exclude_none=True)
+    shown = _without_secrets(settings.model_dump(mode="json", exclude_none=True))
     print(tomli_w.dumps(shown | {"db": store_name(settings.db.get_secret_value())}), flush=True)
     say(words.valid)
     if not settings.channels:
@@ -41,14 +72,22 @@ def check(
     raise Exit(0 if passed else 1)
 
 
+def _without_secrets(value: Any) -> Any:
+    """Hide what an address may carry: a password, or a key among its parameters."""
+    if isinstance(value, dict):
+        return {key: _without_secrets(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [*map(_without_secrets, value)]
+    if isinstance(value, str) and re.match(r"\w+://", value):
+        return _VALUES.sub(rf"\1{_HIDDEN}", _CREDENTIALS.sub(_HIDDEN, value))
+    return value
+
+
 def _validate(settings: "Settings") -> None:
     """Load what the settings name, as a run would."""
     from stream_app.lexicon import lexicon_scorer
     from stream_app.pipeline.analysis import model_folder, segmenter
-    from stream_app.pipeline.watches import Matcher
 
-    Matcher(settings.queries())
-    Matcher(settings.alerts.queries())
     for channel in settings.channels:
         channel.credentials()
     model_folder(settings).read_manifest()

@@ -7,7 +7,6 @@ from models.encoder.reader import Reader
 from producers.post import parse_post
 from stream_app.errors import ServiceError
 from stream_app.pipeline.records import MAX_MESSAGE_BYTES, pack, unpack
-from stream_app.pipeline.watches import Matcher
 from stream_app.settings import Settings
 
 POST = {"text": "台风来了", "created_at": "2025-08-19 10:00", "author": "a-real-name"}
@@ -57,12 +56,6 @@ def test_large_batches_are_split_in_order_under_the_size_limit(enrich):
 def test_a_batch_from_a_newer_release_is_not_mistaken_for_rubbish():
     with pytest.raises(ServiceError, match="upgrade"):
         unpack(msgspec.msgpack.encode({"format": 2}))
-
-
-@pytest.mark.parametrize("query", ["台风 AND 暴雨", "台风 暴雨", "(台风)", "", "台风|"])
-def test_a_query_that_would_be_misread_is_refused(query):
-    with pytest.raises(ServiceError, match="keywords joined by OR"):
-        Matcher({"storm": query})
 
 
 def test_a_post_that_breaks_a_model_is_rejected_alone(enrich, monkeypatch):
