@@ -1,0 +1,61 @@
+"""Whom a post cites."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from models.figures.figure import Source
+from models.figures.vocabulary import any_of
+from models.text.cleaning import HAN
+
+_NAME = re.compile(rf"(?:(?![据与从经向但而的了和是日晚午时分称案件着对由在有])[{HAN}a-z]){{0,9}}$")
+_REACH = 160  # characters
+_END = re.compile(r"[。!?\n]")
+_BULLETIN = re.compile("通报|公布|发布|获悉|消息|报道|统计")
+
+
+class Citation(NamedTuple):
+    start: int
+    end: int
+    official: bool
+    lasting: bool
+    """Whether it covers the sentences after its own, as a bulletin or a report does."""
+
+
+class SourceReader:
+    """A body is cited if it says something, or follows 据. Being named is not enough."""
+
+    def __init__(self, officials: Iterable[str] = ()) -> None:
+        official, saying = any_of("sources", "officials", officials), any_of("sources", "saying")
+        self._bodies = re.compile(f"({official})|{any_of('sources', 'media')}")
+        self._official_says = re.compile(rf"(?:[^,。!?\n\x01被将已:]{{0,16}}?(?!:|报道))?{saying}")
+        self._outlet_says = re.compile(rf"[\w》) ]{{0,8}}?(?:报道|消息|[日讯]电|称)|[:讯]")
+
+    def citations(self, folded: str, start: int, end: int) -> list[Citation]:
+        found = []
+        for body in self._bodies.finditer(folded, start, end):
+            official = body[1] is not None
+            says = (self._official_says if official else self._outlet_says).match(
+                folded, body.end()
+            )
+            if says or "据" in folded[max(0, body.start() - 8) : body.start()].rpartition(",")[2]:
+                name = _NAME.search(folded, max(0, body.start() - 9), body.start())
+                first = name.start() if name else body.start()
+                if says or folded[first - 1 : first] == "据":
+                    lasting = not says or bool(_BULLETIN.search(says[0]))
+                    found.append(Citation(first, body.end(), official, lasting))
+        return found
+
+    def of_figure(self, text: str, folded: str, at: int) -> Source | None:
+        """Give the source of the figure at `at`: one in its sentence, or else one that lasts."""
+        before = self.citations(folded, max(0, at - _REACH), at)
+        near = [cited for cited in before if not _END.search(folded, cited.end, at)]
+        return choose(text, near or [cited for cited in before[-1:] if cited.lasting])
+
+
+def choose(text: str, citations: list[Citation]) -> Source | None:
+    """Prefer an official source, and then the fullest name."""
+    if not citations:
+        return None
+    best = max(citations, key=lambda cited: (cited.official, -cited.start))
+    return Source(text[best.start : best.end], best.official)
