@@ -1,0 +1,54 @@
+"""The pieces that views are made of."""
+
+from collections.abc import Sequence
+from typing import Annotated, Generic, TypeVar
+
+from fastapi import Query
+from pydantic import BaseModel, ConfigDict
+
+T = TypeVar("T")
+
+Limit = Annotated[int, Query(ge=1, le=200, description="The most items to give.")]
+Offset = Annotated[int, Query(ge=0, le=1_000_000, description="The last page's `next`.")]
+
+
+class View(BaseModel):
+    model_config = ConfigDict(frozen=True, use_attribute_docstrings=True)
+
+
+class Counts(View):
+    """Posts, with the copies among them. Those of no sentiment are unscored."""
+
+    posts: int = 0
+    copies: int = 0
+    negative: int = 0
+    neutral: int = 0
+    positive: int = 0
+
+    @classmethod
+    def of(cls, measures: Sequence[float]) -> "Counts":
+        """Read the first five of the store's `MEASURES`."""
+        return Counts(**dict(zip(Counts.model_fields, map(int, measures), strict=False)))
+
+    @property
+    def scored(self) -> int:
+        return self.negative + self.neutral + self.positive
+
+    @property
+    def unscored(self) -> int:
+        return self.posts - self.scored
+
+    @property
+    def negative_share(self) -> float | None:
+        return self.negative / self.scored if self.scored else None
+
+
+class Paged(View, Generic[T]):
+    items: list[T]
+    next: str | None = None
+    """The `cursor` of the next page, if there is one."""
+
+
+def paged(items: Sequence[T], cursor: int, limit: int) -> Paged[T]:
+    """Make a page from the items at `cursor`, of which one more than `limit` was asked for."""
+    return Paged(items=[*items[:limit]], next=str(cursor + limit) if len(items) > limit else None)

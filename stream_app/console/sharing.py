@@ -1,0 +1,79 @@
+"""Work that one viewer's request does for all the others."""
+
+import time
+from collections import OrderedDict
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from threading import Lock
+from typing import Any, Generic, TypeVar
+
+T = TypeVar("T")
+
+_SHARE_OF_A_CORE = 0.02
+_ALLOWANCE = 0.5  # seconds of work that an answer may take before it is rationed
+_OLDEST = 10.0  # seconds
+
+
+class Memo:
+    """The values that were used last. A key holds the version of the data that its value needs."""
+
+    def __init__(self, size: int) -> None:
+        self._size, self._lock = size, Lock()
+        self._values: OrderedDict[Hashable, Any] = OrderedDict()
+
+    def get(self, key: Hashable, compute: Callable[[], T]) -> T:
+        with self._lock:
+            if key in self._values:
+                self._values.move_to_end(key)
+                known: T = self._values[key]
+                return known
+        value = compute()
+        with self._lock:
+            value = self._values.setdefault(key, value)
+            if len(self._values) > self._size:
+                self._values.popitem(last=False)
+        return value
+
+    def clear(self) -> None:
+        with self._lock:
+            self._values.clear()
+
+
+@dataclass
+class _Held(Generic[T]):
+    value: T | None = None
+    made_at: float = 0
+    debt: float = 0
+    lock: Lock = field(default_factory=Lock)
+
+
+class Rationed(Generic[T]):
+    """Answers, each made afresh until it has had its share of the processor, and then reused.
+
+    So one reader always sees the store as it is, and a crowd costs no more than a few readers.
+    """
+
+    def __init__(self, size: int, clock: Callable[[], float] = time.monotonic) -> None:
+        self._held, self._clock = Memo(size), clock
+
+    def get(self, key: Hashable, compute: Callable[[], T]) -> tuple[T, float | None]:
+        """Give the answer, with its age in seconds if it was made before it was asked for."""
+        asked_at = self._clock()
+        held: _Held[T] = self._held.get(key, _Held)
+        with held.lock:
+            now = self._clock()
+            age = now - held.made_at
+            debt = max(0.0, held.debt - age * _SHARE_OF_A_CORE)
+            if held.value is not None and held.made_at > asked_at:
+                return held.value, None
+            if held.value is not None and debt > _ALLOWANCE and age < _OLDEST:
+                return held.value, age
+            began = time.thread_time()
+            value = compute()
+            # Capped, so that a first answer that filled the caches is not paid for long.
+            cost = min(time.thread_time() - began, _ALLOWANCE / 2)
+            held.value, held.made_at, held.debt = value, now, min(debt + cost, 2 * _ALLOWANCE)
+            return value, None
+
+    def clear(self) -> None:
+        self._held.clear()

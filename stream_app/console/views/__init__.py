@@ -1,0 +1,1 @@
+"""The pages and their API routes. Each module's `router` is served."""
