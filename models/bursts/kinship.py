@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 from msgspec import Struct
 
 from models.events.terms import word_shares
-from models.text.speech import place_names
+from models.text.speech import is_place
 
 _MARKS = 6
 _LEAST_SHARE = 0.25  # of a story's posts, for a word to mark it
@@ -109,7 +109,7 @@ def _conflict(one: dict[str, float], other: dict[str, float]) -> bool:
 
 
 def _places(shares: dict[str, float]) -> dict[str, float]:
-    places = {word for word in shares if word in place_names()} - _NOWHERE
+    places = {word for word in shares if is_place(word)} - _NOWHERE
     return {word: share for word, share in shares.items() if share >= _SELDOM and word in places}
 
 

@@ -1,15 +1,12 @@
-"""Parts of speech from jieba's dictionary, which is ten times as fast as tagging in context."""
+"""Parts of speech from jieba's dictionary, whatever the word's context."""
 
-import re
-from functools import cache
-from importlib.util import find_spec
-from pathlib import Path
+from functools import lru_cache
 from typing import Literal
 
 WordClass = Literal["noun", "verb", "modifier", "other"]
 
 # Idioms and set phrases (i, l) modify; short forms (j) and places (s) name things.
-_CLASSES: dict[str, WordClass] = {"v": "verb", "j": "noun", "s": "noun"}
+_CLASSES: dict[str, WordClass] = {"v": "verb", "n": "noun", "j": "noun", "s": "noun"}
 _CLASSES |= dict.fromkeys("abdilz", "modifier")
 
 
@@ -19,24 +16,19 @@ def word_class(word: str) -> WordClass:
     >>> [word_class(word) for word in ("台风", "撤离", "严重", "三个", "汐和苑", "24")]
     ['noun', 'verb', 'modifier', 'other', 'noun', 'other']
     """
-    tag = _tags().get(word)
-    if tag is None:
-        return "other" if word[:1].isdigit() else "noun"
-    return _CLASSES.get(tag, "other")
+    if tag := _tag(word):
+        return _CLASSES.get(tag[0], "other")
+    return "other" if word[:1].isdigit() else "noun"
 
 
-@cache
-def _tags() -> dict[str, str]:
-    """Give the first letter of the tag of each word that is no noun."""
-    return dict(re.findall(r"\n([^ ]+) \d+ ([^n])", _dictionary()))
+def is_place(word: str) -> bool:
+    return len(word) > 1 and _tag(word) == "ns"
 
 
-@cache
-def place_names() -> frozenset[str]:
-    return frozenset(re.findall(r"\n([^ ]{2,}) \d+ ns\b", _dictionary()))
+@lru_cache(maxsize=1 << 16)
+def _tag(word: str) -> str:
+    import rjieba  # it loads its dictionary, which most commands do not need
 
-
-def _dictionary() -> str:
-    package = find_spec("jieba")  # importing it would take longer than reading the file
-    assert package
-    return Path(package.origin or "").with_name("dict.txt").read_text(encoding="utf-8")
+    if not rjieba.has_word(word):
+        return ""
+    return rjieba.tag(word, hmm=False)[-1][1]

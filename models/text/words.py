@@ -1,17 +1,14 @@
-"""Content words, by jieba."""
+"""Content words, by the Rust port of jieba."""
 
 import re
 from collections.abc import Iterable
 from importlib.resources import files
 from itertools import chain
 
-import jieba
-
 from models.text.cleaning import HAN, CleanText, fold
 
 _WORD = re.compile(rf"[{HAN}]|[^\W\d_]\w|\d\d")
-_STRETCH = re.compile(r".{1,500}(?!\w)|.{1,500}", re.DOTALL)  # jieba is quadratic without a break
-_ENTRY = re.compile(r"(.+?)(?:\s+(\d+))?(?:\s+[a-z]+)?")
+_ENTRY = re.compile(r"(.+?)(?:\s+(\d{1,12}))?(?:\s+[a-z]+)?")
 _SITE_WORDS = ("微博", "超话")  # jieba lacks them, and would glue each to a neighbour: 微博去
 
 
@@ -26,19 +23,18 @@ class Segmenter:
     """
 
     def __init__(self, dictionary: Iterable[str] = (), stop_words: Iterable[str] = ()) -> None:
-        self._jieba = jieba.Tokenizer()
-        # This is as quick as jieba's cache file, which lies in the shared temporary folder.
-        self._jieba.FREQ, self._jieba.total = self._jieba.gen_pfdict(self._jieba.get_dict_file())
-        self._jieba.initialized = True
+        import rjieba  # it loads its dictionary, which most commands do not need
+
+        self._jieba = rjieba.Jieba()
         for line in chain(_SITE_WORDS, dictionary):
             if entry := _ENTRY.fullmatch(fold(line).strip()):
-                self._jieba.add_word(entry[1], int(entry[2] or 0) or None)
+                self._jieba.add_word(entry[1], int(entry[2] or 0) or None, None)
         bundled = files("models.text").joinpath("stop_words.txt").read_text(encoding="utf-8")
         self._stop_words = frozenset([*bundled.split(), *(fold(w).strip() for w in stop_words)])
 
     def words(self, text: str) -> tuple[str, ...]:
         """Give the content words of cleaned text, in order."""
-        words = chain.from_iterable(map(self._jieba.cut, _STRETCH.findall(text)))
+        words = self._jieba.cut(text)
         stop_words, is_word = self._stop_words, _WORD.search
         return tuple([word for word in words if word not in stop_words and is_word(word)])
 
