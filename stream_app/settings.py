@@ -56,7 +56,7 @@ class Watch(_Section):
     """A named subject. With no query it takes every post."""
 
     name: Annotated[str, Field(pattern=r"^[\w-]{1,64}$")]
-    query: Annotated[str, Field(max_length=10_000)] | None = None
+    query: str | None = None
     stakes: Annotated[
         tuple[Annotated[str, Field(min_length=1, max_length=200)], ...], Field(max_length=100)
     ] = ()
@@ -207,6 +207,17 @@ class Settings(BaseSettings):
     def _names_differ(self) -> Self:
         if len({watch.name for watch in self.watches}) < len(self.watches):
             raise ValueError("two watches have the same name")
+        return self
+
+    @model_validator(mode="after")
+    def _queries_parse(self) -> Self:
+        named = {f"The query of the watch `{w.name}`": w.query for w in self.watches}
+        named |= {f"The query of term {n}": t.query for n, t in enumerate(self.alerts.terms, 1)}
+        for subject, query in named.items():
+            if query is not None:
+                from stream_app.query.parser import parse  # it loads the character tables
+
+                parse(query, subject)
         return self
 
     @classmethod

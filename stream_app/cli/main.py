@@ -65,7 +65,8 @@ def main() -> None:
     try:
         app()
     except (InputError, ModelError, ServiceError) as error:
-        say(f"Error: {error}")
+        for line in (f"Error: {error}", *getattr(error, "__notes__", ())):
+            say(line)
         sys.exit(1)
     except OSError as error:
         say(f"Error: {error.filename or 'A file'} cannot be used: {error.strerror or error}.")
