@@ -85,6 +85,11 @@ class Findings:
         rows = self._execute(_TOPICS, model=model, **period._asdict())
         return [TopicRow(*row) for row in rows]
 
+    def topic_life(self, model: str, topic: int) -> list[TopicRow]:
+        """Give one topic's rows, in time order."""
+        query = _TOPIC_ROWS.where(topics.c.id == topic, topics.c.model == model)
+        return sorted(TopicRow(*row) for row in self._execute(query))
+
     def topic_history(self) -> Iterator[TopicRow]:
         """Give every row, topic by topic."""
         query = _TOPIC_ROWS.order_by(topics.c.model.desc(), topics.c.id, topics.c.fitted)
