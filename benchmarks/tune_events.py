@@ -16,7 +16,8 @@ from benchmarks.data import HOTSEARCH, TUNED_BEFORE, rows
 from models.events.parameters import Parameters
 from models.events.single_pass import SinglePass
 from stream_app.datasets import EventText
-from stream_app.evaluation import Evaluator, final_events
+from stream_app.evaluation import Evaluator
+from stream_app.pipeline.offline import final_events
 from stream_app.settings import Settings
 
 GRID = {
