@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: install demo test benchmark
+.PHONY: install demo test lint kernels benchmark
 
 install: .venv/base
 
@@ -10,13 +10,20 @@ demo: .venv/base
 	$(BIN)/windvane demo
 
 test: .venv/dev
+	$(MAKE) --jobs 2 --output-sync lint kernels
+	$(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
+
+lint: .venv/dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy
-	$(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
+
+kernels:
+	$(BIN)/python -m stream_app.kernels
 
 benchmark: .venv/benchmarks
+	$(MAKE) kernels
 	$(BIN)/python -m benchmarks.speed
 	$(BIN)/python -m benchmarks.sentiment
 	$(BIN)/python -m benchmarks.events
@@ -36,6 +43,5 @@ $(BIN)/python:
 	touch $@
 
 .venv/dev .venv/benchmarks: pyproject.toml constraints.txt | $(BIN)/python
-	$(PIP) --editable '.[$(@F)]'
-	$(BIN)/python -m stream_app.kernels
+	$(PIP) --no-compile --editable '.[$(@F)]'
 	touch $@

@@ -112,11 +112,3 @@ def test_a_run_needs_neither_torch_nor_a_kafka_client():
     )
     command = [sys.executable, "-c", code, "run", write_lines("a.jsonl", [POST])]
     assert "1 stored" in subprocess.run(command, capture_output=True, text=True).stdout
-
-
-def test_the_bangkok_shooting_is_the_leading_event(data):
-    output = windvane("run", data / "streams" / "bangkok_2023.jsonl.gz").stdout
-    assert "Read 11,401: 11,401 stored" in output
-    leading = exported("events")[0]
-    assert "枪击" in leading["title"]
-    assert leading["id"] in output

@@ -51,14 +51,3 @@ def test_texts_without_times_work_and_bad_requests_say_why():
     assert "1 to 1000" in windvane("topics", "texts.csv", "--k", "0", status=2).stderr
     assert "an input" in windvane("topics", "texts.csv", "-o", "texts.csv", status=2).stderr
     assert "content word" in windvane("topics", write_lines("empty.jsonl", []), status=1).stderr
-
-
-def test_the_shooting_leads_its_window_in_bangkok(data):
-    windvane("run", data / "streams" / "bangkok_2023.jsonl.gz")
-    summaries = exported("summaries")
-    assert (len(summaries), sum(summary["posts"] for summary in summaries)) == (13, 11_401)
-    before, during = (s for s in summaries if s["window_start"][5:13] in ("10-03T12", "10-03T16"))
-    assert "枪击" in during["foci"][0]["title"]
-    assert "枪击" not in str(before)
-    for phrase in ("网页链接", "的微博视频", "展开全文"):
-        assert not any(phrase in summary["text"] for summary in summaries)

@@ -11,6 +11,7 @@ from sqlalchemy import select
 from stream_app.errors import ServiceError
 from stream_app.store import schema
 from stream_app.store.database import Store
+from tests.support.forked import run_forked
 
 WINDVANE = Path(sys.executable).with_name("windvane")
 KEY = "a key that only the tests use"
@@ -19,8 +20,12 @@ FINDINGS = ("fits", "topics", "labels", "subject_hours", "summaries", "forecasts
 
 
 def windvane(*arguments, status=0, stdin=None):
-    command = [WINDVANE, *map(str, arguments)]
-    done = subprocess.run(command, input=stdin, capture_output=True, text=True, timeout=300)
+    words = [*map(str, arguments)]
+    if stdin is None:
+        done = run_forked(words, timeout=300)
+    else:
+        command = [WINDVANE, *words]
+        done = subprocess.run(command, input=stdin, capture_output=True, text=True, timeout=300)
     assert "Traceback" not in done.stderr, done.stderr
     assert done.returncode == status, done.stderr
     return done
