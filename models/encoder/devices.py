@@ -16,4 +16,5 @@ def torch_device(name: str) -> torch.device:
     device = torch.device(name)
     if device.type == "cuda" and (device.index or 0) >= torch.cuda.device_count():
         raise ModelError(f"torch finds no GPU `{name}` on this machine; use the device `cpu`.")
+    torch.backends.cuda.enable_cudnn_sdp(False)  # it plans anew for every shape of batch
     return device

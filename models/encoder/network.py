@@ -59,8 +59,9 @@ class Batch:
         return states.flatten(0, 1)[self.places]
 
 
-def similar_lengths(posts: Sequence[Tokens], tokens: int = 2048) -> Iterator[list[int]]:
-    """Group positions so that each group pads to about `tokens` tokens, with little waste."""
+def similar_lengths(posts: Sequence[Tokens], device: torch.device) -> Iterator[list[int]]:
+    """Group positions for padding: a CPU pays for each token, and a GPU for each call."""
+    tokens = 2048 if device.type == "cpu" else 49_152
     order = sorted(range(len(posts)), key=lambda index: -posts[index].ids.size)
     while order:
         rows = max(1, tokens // _padded(posts[order[0]].ids.size))
@@ -173,7 +174,7 @@ class Network(nn.Module):
     def read(self, posts: Sequence[Tokens]) -> tuple[Tensor, list[Tensor]]:
         """Give the vectors of many posts, and each one's emissions."""
         results: dict[int, tuple[Tensor, Tensor]] = {}
-        for group in similar_lengths(posts):
+        for group in similar_lengths(posts, self.bert.device):
             batch = Batch.of([posts[index] for index in group], self.bert.device)
             states = batch.states(self.bert).float()
             # The heads' many small products gain nothing from half precision.

@@ -117,14 +117,19 @@ def _onnx_backend(folder: ModelFolder) -> Backend:
 
 def _torch_backend(folder: ModelFolder, manifest: Manifest, device: str) -> Backend:
     try:
+        import torch
+
         from models.encoder.devices import torch_device
         from models.encoder.network import Network
     except ModuleNotFoundError as error:
         raise ModelError(f'This device needs torch: pip install ".[torch]" ({error}).') from error
     network = Network.load(folder, manifest.shape).to(torch_device(device)).requires_grad_(False)
+    if network.bert.device.type == "cuda":
+        network.bert.half()  # which is how the weights are saved
 
     def run(posts: Sequence[Tokens]) -> Outputs:
         vectors, chains = network.read(posts)
-        return vectors.cpu().numpy(), [chain.cpu().numpy() for chain in chains]
+        ends = np.cumsum([len(chain) for chain in chains])[:-1]
+        return vectors.cpu().numpy(), np.split(torch.cat(chains).cpu().numpy(), ends)
 
     return run

@@ -32,7 +32,7 @@ class Layout:
         tokenizer.no_truncation()
         tokenizer.encode_special_tokens = True  # a post that says "[SEP]" is only text
         self.tokenizer, self.window = tokenizer, window
-        self._first, self._last = tokenizer.encode("").ids
+        self.first, self.last = tokenizer.encode("").ids
 
     def __call__(self, posts: Sequence[Sequence[Sentence]]) -> list[Tokens]:
         texts = [sentence.text for post in posts for sentence in post]
@@ -40,11 +40,11 @@ class Layout:
         return [self._lay_out(post, [e.ids for e in islice(encoded, len(post))]) for post in posts]
 
     def _lay_out(self, sentences: Sequence[Sentence], parts: list[list[int]]) -> Tokens:
-        ids = list(chain.from_iterable(parts)) or [self._last]
+        ids = list(chain.from_iterable(parts)) or [self.last]
         pieces = -(-len(ids) // (self.window - 2))
         length = -(-len(ids) // pieces)
-        ids += [self._last] * (pieces * length - len(ids))
-        rows = [[self._first, *ids[i : i + length], self._last] for i in range(0, len(ids), length)]
+        ids += [self.last] * (pieces * length - len(ids))
+        rows = [[self.first, *ids[i : i + length], self.last] for i in range(0, len(ids), length)]
         # Each earlier piece adds two special tokens to a position, and the current one adds one.
         edges = [
             i + 2 * min(i // length, pieces - 1) + 1 for i in accumulate([0, *map(len, parts)])

@@ -1,6 +1,6 @@
 """Distil both teachers into one compact BERT."""
 
-from collections.abc import Sequence
+import copy
 
 import numpy as np
 import torch
@@ -8,37 +8,51 @@ from torch import Tensor, nn
 from torch.nn.functional import cosine_similarity, cross_entropy, mse_loss
 from transformers import BertConfig, BertModel
 
-from models.encoder.network import Batch, within
-from models.encoder.tokens import Layout
 from models.errors import ModelError
+from models.training.crops import Crops
 from models.training.loop import Trainer
-from models.training.probed import ProbedBert, mean_state
+from models.training.probed import ProbedBert
 from models.training.recipe import Recipe
-from models.training.teachers import Teachers, crops
+from models.training.teachers import Teachers
+
+_TEMPERATURE = 2.0
+_VECTOR_WEIGHT = 4.0
+_LAST_STATE_WEIGHT = 0.2
 
 
 def distil(
-    teachers: Teachers, texts: Sequence[str], layout: Layout, recipe: Recipe, trainer: Trainer
+    teachers: Teachers, crops: Crops, window: int, recipe: Recipe, trainer: Trainer
 ) -> ProbedBert:
-    """Match each teacher's output, and its token states through a linear bridge."""
+    """Match each teacher's output, and its token states through a linear bridge.
+
+    The states teach fastest, but a small student cannot hold them all, so their weight falls.
+    """
     plan = recipe.student
     trainer.generator("student")
-    student = _student(teachers.sentiment, layout.window, recipe)
+    student = _student(teachers.sentiment, window, recipe)
     hidden = teachers.sentiment.bert.config.hidden_size
     bridges = nn.ModuleList(nn.Linear(plan.width, hidden) for _ in range(2))
+    both = [copy.deepcopy(teacher) for teacher in (teachers.sentiment, teachers.similarity)]
+    if trainer.device.type == "cuda":
+        for teacher in both:
+            teacher.bert.half()
 
     def loss(step: int, rng: np.random.Generator) -> Tensor:
-        batch = Batch.of(crops(texts, plan.batch, layout, rng), trainer.device)
-        states = batch.states(student.bert)
-        real, own = within(batch.lengths, states), student.probe(mean_state(states, batch.lengths))
-        taught, total = [], states.new_zeros((), dtype=torch.float32)
-        for teacher, bridge in zip((teachers.sentiment, teachers.similarity), bridges, strict=True):
-            with torch.no_grad():
-                wanted = batch.states(teacher.bert)
-                taught.append(teacher.probe(mean_state(wanted, batch.lengths)))
-            total = total + mse_loss(bridge(states[real]), wanted[real])
-        total = total + cross_entropy(own.logits, taught[0].logits.softmax(1))
-        return total + 2 * (1 - cosine_similarity(own.vectors, taught[1].vectors)).mean()
+        ids = crops.draw(plan.batch, rng, trainer.device, plan.noise)
+        states = student.bert(input_ids=ids).last_hidden_state
+        own = student.probe(states.float().mean(1))
+        with torch.no_grad(), torch.autocast(trainer.device.type, enabled=False):
+            wanted = [teacher.bert(input_ids=ids).last_hidden_state for teacher in both]
+            feeling, subject = (
+                t.probe(s.mean(1).float()) for t, s in zip(both, wanted, strict=True)
+            )
+        apart = sum(mse_loss(bridge(states), s) for bridge, s in zip(bridges, wanted, strict=True))
+        soft = cross_entropy(own.logits / _TEMPERATURE, (feeling.logits / _TEMPERATURE).softmax(1))
+        return (
+            _TEMPERATURE**2 * soft
+            + _VECTOR_WEIGHT * (1 - cosine_similarity(own.vectors, subject.vectors)).mean()
+            + _LAST_STATE_WEIGHT ** (step / plan.steps) * apart
+        )
 
     trainer.fit("student", [(student, plan.rate), (bridges, plan.rate)], plan.steps, loss)
     return student
@@ -63,6 +77,7 @@ def _student(teacher: ProbedBert, window: int, recipe: Recipe) -> ProbedBert:
         num_hidden_layers=plan.layers,
         num_attention_heads=plan.attention_heads,
         intermediate_size=plan.feed_forward,
+        hidden_act="relu",  # GELU would be a tenth of the cost of serving
         max_position_embeddings=window,
         hidden_dropout_prob=0.0,
         attention_probs_dropout_prob=0.0,

@@ -15,6 +15,8 @@ Progress = Callable[[str, int, int, float | None], None]
 
 Loss = Callable[[int, np.random.Generator], Tensor]
 
+_STEPS_A_READING = 10  # reading the loss waits for the GPU, which could be running ahead
+
 
 @dataclass(frozen=True)
 class Trainer:
@@ -83,7 +85,8 @@ class Trainer:
                 )
                 partial.replace(path)
                 saved_at = time.monotonic()
-            recent = value.item() if recent is None else 0.98 * recent + 0.02 * value.item()
+            if recent is None or last or step % _STEPS_A_READING == 0:
+                recent = value.item() if recent is None else 0.8 * recent + 0.2 * value.item()
             self.progress(stage, step + 1, steps, recent)
         for parameter in frozen:
             parameter.requires_grad = True

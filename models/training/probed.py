@@ -43,7 +43,7 @@ class ProbedBert(nn.Module):
 
     def forward(self, posts: Sequence[Tokens]) -> Reading:
         means, order = [], []
-        for group in similar_lengths(posts):
+        for group in similar_lengths(posts, self.bert.device):
             batch = Batch.of([posts[index] for index in group], self.bert.device)
             means.append(mean_state(batch.states(self.bert), batch.lengths))
             order += group

@@ -26,6 +26,8 @@ class SentimentTeacher(_Section):
     runs: PositiveInt = 2
     batch: PositiveInt = 64
     rate: NonNegativeFloat = 4e-5
+    agreement: NonNegativeFloat = 2
+    """The weight of R-Drop's term."""
 
 
 class SimilarityTeacher(_Section):
@@ -42,11 +44,12 @@ class Student(_Section):
 
     layers: PositiveInt = 3
     width: PositiveInt = 256
-    attention_heads: PositiveInt = 8
+    attention_heads: PositiveInt = 4
     feed_forward: PositiveInt = 512
     steps: PositiveInt = 6700
     batch: PositiveInt = 512
     rate: NonNegativeFloat = 1.2e-3
+    noise: Annotated[float, Field(ge=0, le=0.5)] = 0.1
 
 
 class Heads(_Section):
@@ -62,7 +65,7 @@ class Heads(_Section):
     bert_rate: NonNegativeFloat | None = None
     """By default 1e-4 at width 256, and less for a wider BERT."""
     dropout: Share = 0.0
-    gru_width: PositiveInt = 64
+    gru_width: PositiveInt = 32
     teacher_texts: PositiveInt = 80_000
     """How many corpus texts the teachers label for this stage."""
 
@@ -82,6 +85,8 @@ class Recipe(_Section):
     seed: NonNegativeInt = 0
     window: Annotated[int, Field(ge=8, le=512, multiple_of=8)] = 128
     temperature: Annotated[float, Field(gt=0)] = 0.07
+    labelled_share: Annotated[float, Field(ge=0, lt=1)] = 0.3
+    """The least share of labelled texts in what the masked words and the student read."""
     masked_words: MaskedWords = MaskedWords()
     sentiment_teacher: SentimentTeacher = SentimentTeacher()
     similarity_teacher: SimilarityTeacher = SimilarityTeacher()

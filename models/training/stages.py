@@ -20,6 +20,8 @@ from models.encoder.vectors import quantise
 from models.errors import ModelError
 from models.labelled import CorpusText, LabelledText, text_key
 from models.training import targets, teachers
+from models.training.calibration import calibrate
+from models.training.crops import Crops
 from models.training.distil import check_fits, distil
 from models.training.export import export
 from models.training.heads import Lessons, network_over, train_heads
@@ -54,8 +56,12 @@ def train(
     output: Path,
     device: torch.device,
     progress: Progress,
+    held_out: Sequence[LabelledText] = (),
 ) -> Manifest:
-    """Write a model folder at `output`. Called again after a stop, it goes on where it was."""
+    """Write a model folder at `output`. Called again after a stop, it goes on where it was.
+
+    The probabilities are calibrated on `held_out`, if there is any.
+    """
     folder = ModelFolder(output)
     checkpoints = _claim(folder, repr((labelled, corpus, start, recipe)))
     trainer = Trainer(checkpoints, device, recipe.seed, progress)
@@ -98,6 +104,8 @@ def train(
     if centre is None:  # the heads are new
         blend_phrases(network, gold, recipe.phrases)
         centre = _vectors(network, gold[:: len(gold) // _SAMPLE + 1]).mean(0).tolist()
+    if unseen := [targets.certain(row) for row in held_out if text_key(row.text) not in seen]:
+        calibrate(network, targets.examples(unseen, layout))
     folder.write_seen(seen)
     manifest = export(network, layout.tokenizer, centre, folder)
     shutil.rmtree(checkpoints)
@@ -122,7 +130,8 @@ def _from_bert(
     model = BertForMaskedLM.from_pretrained(name, dtype=torch.float32)
     if not full_size:
         check_fits(model.config, recipe)
-    bert = teachers.adapt(model, texts, layout, recipe, trainer)
+    crops = Crops(texts, layout, len(gold), recipe.labelled_share)
+    bert = teachers.adapt(model, crops, layout, recipe, trainer)
     both = teachers.Teachers(
         teachers.sentiment_teacher(bert, gold, recipe, trainer),
         teachers.similarity_teacher(bert, pairs, layout, recipe, trainer),
@@ -133,7 +142,7 @@ def _from_bert(
         targets.write_teacher_folder(output / "teacher", *answers)
     if full_size:
         return both.sentiment
-    student = distil(both, texts, layout, recipe, trainer)
+    student = distil(both, crops, layout.window, recipe, trainer)
     student.save(output / "encoder")
     return student
 

@@ -12,10 +12,10 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 from transformers import BertForMaskedLM, BertModel
 
-from models.encoder.network import Batch
-from models.encoder.tokens import Layout, Tokens
+from models.encoder.tokens import Layout
 from models.encoder.vectors import quantise
 from models.text.cleaning import clean
+from models.training.crops import Crops
 from models.training.loop import Trainer, steps_for
 from models.training.pairs import Pairs, contrastive_loss
 from models.training.probed import ProbedBert
@@ -34,30 +34,20 @@ class Teachers:
     similarity: ProbedBert
 
 
-def crops(
-    texts: Sequence[str], count: int, layout: Layout, rng: np.random.Generator
-) -> list[Tokens]:
-    """Draw stretches of text that fit one window; half of them start mid-post."""
-    drawn = []
-    for index in rng.integers(len(texts), size=count):
-        start = int(rng.integers(len(texts[index]) // 2 + 1)) if rng.random() < 0.5 else 0
-        drawn.append(clean(texts[index][start : start + layout.window - 2]).sentences)
-    return layout(drawn)
-
-
 def adapt(
-    model: BertForMaskedLM, texts: Sequence[str], layout: Layout, recipe: Recipe, trainer: Trainer
+    model: BertForMaskedLM, crops: Crops, layout: Layout, recipe: Recipe, trainer: Trainer
 ) -> BertModel:
     """Continue masked-word training, so that the BERT knows how people post."""
     plan, mask_id = recipe.masked_words, layout.tokenizer.token_to_id("[MASK]") or 0
 
     def loss(step: int, rng: np.random.Generator) -> Tensor:
-        batch = Batch.of(crops(texts, plan.batch, layout, rng), trainer.device)
-        hidden = (torch.rand(batch.ids.shape).to(trainer.device) < _MASKED_SHARE) & batch.mask
-        hidden[:, 0], hidden[0, 1] = False, True  # never [CLS], and never nothing
-        masked = batch.ids.masked_fill(hidden, mask_id)
-        states = model.bert(input_ids=masked, attention_mask=batch.mask).last_hidden_state
-        return cross_entropy(model.cls(states[hidden]), batch.ids[hidden])
+        ids = crops.draw(plan.batch, rng, trainer.device)
+        inner = np.arange(ids.numel()).reshape(ids.shape)[:, 1:-1].ravel()
+        places = rng.choice(inner, 1 + int(_MASKED_SHARE * len(inner)), replace=False)
+        hidden = torch.from_numpy(places).to(trainer.device, non_blocking=True)
+        masked = ids.flatten().index_fill(0, hidden, mask_id).view_as(ids)
+        states = model.bert(input_ids=masked).last_hidden_state.flatten(0, 1)
+        return cross_entropy(model.cls(states[hidden]), ids.flatten()[hidden])
 
     if plan.steps:
         trainer.fit("masked words", [(model, plan.rate)], plan.steps, loss)
@@ -74,10 +64,12 @@ def sentiment_teacher(
 
     def loss(model: ProbedBert, name: str, step: int, rng: np.random.Generator) -> Tensor:
         batch = [labelled[row] for row in trainer.rows(name, len(labelled), plan.batch, step)]
-        logits = model([example.tokens for example in batch]).logits
-        return cross_entropy(
-            logits, torch.tensor(np.stack([e.target[-1] for e in batch])).to(logits)
-        )
+        # R-Drop: each text goes through twice, and the two draws of dropout must agree.
+        logits = model([example.tokens for example in batch] * 2).logits
+        labels = torch.tensor(np.stack([example.target[-1] for example in batch] * 2)).to(logits)
+        one, other = logits.log_softmax(1).chunk(2)
+        disagreement = ((one.exp() - other.exp()) * (one - other)).sum(1).mean() / 2
+        return cross_entropy(logits, labels) + plan.agreement * disagreement
 
     steps, runs = steps_for(plan.epochs, len(labelled), plan.batch), []
     for number in range(1, plan.runs + 1):

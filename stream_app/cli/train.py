@@ -1,5 +1,6 @@
 """`windvane train`."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -18,6 +19,10 @@ def train(
     output: Annotated[Path, Option("--output", "-o", help="The model folder to write.")],
     corpus: Annotated[
         list[Path] | None, Option(help="Unlabelled `text`, with an optional `group`. Repeatable.")
+    ] = None,
+    held_out: Annotated[
+        list[Path] | None,
+        Option(help="Other labels, on which to calibrate the probabilities. Repeatable."),
     ] = None,
     bert: Annotated[
         str | None, Option(help="Train teachers from this Hugging Face BERT, by name or folder.")
@@ -53,11 +58,14 @@ def train(
         numbers = Recipe(**(read_toml(recipe) if recipe else {}))
     except ValidationError as error:
         raise ServiceError(explain(error, "recipe key", "docs/training.md")) from None
-    rows = []
-    for path in labelled:
-        file = labelled_texts(list(read_table(path)), path)
+    files = {
+        path: labelled_texts(list(read_table(path)), path) for path in labelled + (held_out or [])
+    }
+    for path, file in files.items():
         say(f"{path}: {file.describe()}")
-        rows += file.rows
+    rows, kept = (
+        [row for path in paths for row in files[path].rows] for paths in (labelled, held_out or [])
+    )
     texts = [text for path in corpus or () for text in corpus_texts(path)]
 
     try:
@@ -67,6 +75,7 @@ def train(
         from models.training import stages
     except ModuleNotFoundError as error:
         raise ServiceError(f'Training needs torch: pip install ".[torch]" ({error}).') from None
+    os.environ["TOKENIZERS_PARALLELISM"] = "true"
     logging.set_verbosity_error()
     logging.disable_progress_bar()
     start = stages.Start(model, bert, full_size, encoder, teacher)
@@ -75,5 +84,7 @@ def train(
         def report(stage: str, done: int, total: int, loss: float | None) -> None:
             show(stage, done, total, "" if loss is None else f"loss {loss:.3f}")
 
-        manifest = stages.train(rows, texts, start, numbers, output, torch_device(device), report)
+        manifest = stages.train(
+            rows, texts, start, numbers, output, torch_device(device), report, kept
+        )
     say(f'Wrote model {manifest.version}. To use it, set model = "{output.as_posix()}".')
