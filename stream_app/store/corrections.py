@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from sqlalchemy import Connection, bindparam, exists, func, insert, select, update
 
-from stream_app.store.bulk import VALUES, StoredRow, parameter
+from stream_app.store.bulk import VALUES, StoredRow, matching, parameter
 from stream_app.store.console_schema import corrections
 from stream_app.store.schema import HAS_TEXT, events, memberships, posts
 
@@ -88,13 +88,19 @@ def merges_applied(connection: Connection, watch: int) -> int:
     return connection.scalar(_MERGES, {"w": watch}) or 0
 
 
-def given_title(connection: Connection, watch: int, among: Collection[int]) -> str | None:
-    """Give the title that a user gave one of these events, or one that has merged with it.
+def given_titles(connection: Connection, watch: int, among: Collection[int]) -> dict[int, str]:
+    """Give the titles that users gave these events, or events that have merged with them.
 
     A title of the event that stands goes before those of the events that merged into it.
     """
-    values = {"w": watch, "values": [*among]}
-    return (among and connection.scalar(_TITLE, values)) or None
+    latest = dict(map(tuple, matching(connection, _TITLES, [*among], {"w": watch})))
+    return {event: title for event, title in latest.items() if title}
+
+
+def given_title(connection: Connection, watch: int, among: Collection[int]) -> str | None:
+    """Give the title of the first of these events that a user has named."""
+    titles = given_titles(connection, watch, among)
+    return next((titles[event] for event in among if event in titles), None)
 
 
 _W, _NUMBER = parameter("w"), corrections.c.number
@@ -106,18 +112,14 @@ _WAITING = (
 _MERGES = select(func.count()).where(
     corrections.c.watch == _W, corrections.c.kind == "merge", _APPLIED
 )
-_ASKED = events.alias()
-_TITLE = (
-    select(corrections.c.value)
-    .join_from(corrections, events, (events.c.watch == _W) & (events.c.id == corrections.c.event))
-    .where(corrections.c.watch == _W, corrections.c.kind == "rename", _APPLIED)
-    .where(
-        events.c.root.in_(
-            select(_ASKED.c.root).where(_ASKED.c.watch == _W, _ASKED.c.id.in_(VALUES))
-        )
-    )
-    .order_by((events.c.id == events.c.root).desc(), _NUMBER.desc())
-    .limit(1)
+_ASKED, _NAMED = events.alias(), events.alias()
+_TITLES = (
+    select(_ASKED.c.id, corrections.c.value)
+    .select_from(_ASKED)
+    .join(_NAMED, (_NAMED.c.watch == _W) & (_NAMED.c.root == _ASKED.c.root))
+    .join(corrections, (corrections.c.watch == _W) & (corrections.c.event == _NAMED.c.id))
+    .where(_ASKED.c.watch == _W, _ASKED.c.id.in_(VALUES), corrections.c.kind == "rename", _APPLIED)
+    .order_by(_NAMED.c.id == _NAMED.c.root, _NUMBER)
 )
 IS_CORRECTED = exists().where(corrections.c.post == posts.c.key, _APPLIED)
 """Whether a user has given a post its sentiment."""

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from sqlalchemy import BigInteger, Connection, Select, and_, bindparam, case, func, select
@@ -15,7 +15,7 @@ from stream_app.pipeline.windows import ALWAYS, HOUR, Period, Windows
 from stream_app.store.alerts import Alerts
 from stream_app.store.as_of import AsOf
 from stream_app.store.bulk import StoredRow
-from stream_app.store.corrections import Corrections
+from stream_app.store.corrections import Corrections, given_title
 from stream_app.store.findings import Findings
 from stream_app.store.ledger import Ledger
 from stream_app.store.outbox import Delivery, alert_deliveries
@@ -209,6 +209,8 @@ class Queries:
         event = family.pop(root)
         if earlier and event.ended is None:
             description, representative = earlier.description, earlier.representative
+            if title := given_title(self._connection, watch, [root]):
+                description = replace(description, title=title)
         else:
             description, representative = Titles(self._connection, watch).describe(root)
         hours: Counter[int] = Counter()

@@ -19,7 +19,7 @@ from stream_app.store.bulk import VALUES, matching, upsert
 from stream_app.store.console_schema import search_segments, search_shards
 from stream_app.store.schema import HAS_TEXT, facts, memberships, posts, watches
 
-FACETS = ("source", "region", "sentiment")
+FACETS = ("source", "region", "sentiment", "id", "fingerprint")
 """The columns by whose values the index finds posts."""
 
 # A post whose text has been dropped has no key here.
@@ -104,15 +104,15 @@ class SearchIndex:
             yield first, last
 
     def holders(self, gram: int, segments: Collection[int]) -> NDArray[np.int64]:
-        """Give, in no order, the sequence numbers of these segments' posts that may hold a gram."""
+        """Give the sorted sequence numbers of these segments' posts that may hold a gram."""
         shard = search_shards.c
         query = select(shard.segment, shard.postings).where(
             shard.watch == self._watch, shard.segment.in_(VALUES)
         )
-        query = query.where(shard.shard == grams.shard_of(gram))
+        query = query.where(shard.shard == grams.shard_of(gram)).order_by(shard.segment)
         found = (
             grams.holders(postings, gram).astype(np.int64) + number * grams.SEGMENT + 1
-            for number, postings in matching(self._connection, query, [*segments])
+            for number, postings in matching(self._connection, query, sorted(segments))
         )
         return np.concatenate([np.zeros(0, np.int64), *found])
 
@@ -136,8 +136,8 @@ class SearchIndex:
         return self._connection.scalar(select(facts.c.value).where(facts.c.name == _EDITION))
 
 
-def facet_label(column: str, value: str | None) -> str:
-    return f"{column} {value or ''}"
+def facet_label(column: str, value: str | int | None) -> str:
+    return f"{column} {'' if value is None else value}"
 
 
 def forget_posts(connection: Connection, keys: Sequence[bytes]) -> None:

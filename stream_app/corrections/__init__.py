@@ -1,0 +1,1 @@
+"""What users put right: an event's title, two events that are one, and a post's sentiment."""
