@@ -25,6 +25,8 @@ class Asked:
     end: datetime | None = None
     language: Language = "en"
     subject: str = ""
+    hourly: bool = False
+    """Whether to widen the period to whole hours, which is all that roll-ups can count."""
 
 
 def language_of(request: Request) -> Language:
@@ -36,7 +38,7 @@ def language_of(request: Request) -> Language:
 
 
 def _unless_blank(value: Any) -> Any:
-    return value or None
+    return None if value == "" else value
 
 
 Blankable = BeforeValidator(_unless_blank)

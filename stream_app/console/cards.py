@@ -1,9 +1,10 @@
 """A post, as pages and the API show it."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Annotated, Literal
 
 from msgspec import msgpack
+from pydantic import AfterValidator
 
 from models.encoder.folder import LABELS
 from stream_app.console.scope import Scope
@@ -13,6 +14,15 @@ from stream_app.names import event_name
 from stream_app.store.bulk import StoredRow
 
 Sentiment = Literal["negative", "neutral", "positive", "unscored"]
+
+
+class Quote(View):
+    text: str
+    """An unbroken piece of the post as written."""
+    post_id: str
+    source: str
+    created_at: datetime
+    url: Annotated[str | None, AfterValidator(web_link)]
 
 
 class Sentence(View):
@@ -40,6 +50,8 @@ class PostView(View):
     corrected: bool = False
     """Whether a user has set `sentiment`."""
     sentences: list[Sentence]
+    voice: str | None
+    """own, news, promotion or copy."""
     is_copy: bool
     copies: int = 0
     """The number of other posts, with the same text, that this one stands for."""
@@ -78,6 +90,7 @@ def post_view(scope: Scope, row: StoredRow, copies: int = 0, corrected: bool = F
             Sentence(start=start, end=end, sentiment=LABELS[label], score=(up - down) / 1000)
             for start, end, label, down, _, up in tagged
         ],
+        voice=getattr(row, "voice", None),
         is_copy=row.copy,
         copies=copies,
         likes=row.likes,

@@ -12,6 +12,7 @@ from stream_app.console.problems import Problem
 from stream_app.console.scope import Scope, period_of
 from stream_app.console.sharing import Memo, Rationed
 from stream_app.settings import Settings
+from stream_app.store.corrections import Corrections
 from stream_app.store.database import Store
 from stream_app.store.gauges import Gauges, WatchPlace
 from stream_app.store.outbox import Transaction
@@ -71,6 +72,8 @@ class Desk:
             preset=None if asked.start or asked.end else preset,
             chosen=bool(asked.period or asked.start or asked.end),
             shared=self._memo,
+            # The hour, so that no title long outlives text that retention has dropped.
+            edition=(Corrections(connection).applied(), time.time() // 3600),
         )
 
 

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from math import ceil, floor, isnan, log10
+from operator import itemgetter
 from typing import NamedTuple
 
 from markupsafe import Markup, escape
@@ -18,6 +19,8 @@ from stream_app.pipeline.windows import DAY, HOUR, Period
 _TOP, _AXIS = 18, 22  # pixels above and below the plot
 _TICK_HOURS = (1, 2, 4, 6, 12)
 _MOST_TICKS = 8
+_HEADROOM = 1.4  # a wider interval is cut off, lest it flatten what was observed
+_MARK_ROWS, _MARK_GAP = 4, 2.5  # percent
 
 
 class Column(NamedTuple):
@@ -97,26 +100,22 @@ def time_chart(
     """Draw amounts, or with `share` parts of one, over time. `label` names it to a screen reader."""
     values = [sum(column.parts.values()) for column in columns]
     values += [value for line in lines for _, value in line.points if value is not None]
-    values += [high for band in bands for *_, high in band.points]
-    levels = _levels(max((v for v in values if not isnan(v)), default=0), share, height)
+    highest = max((value for value in values if not isnan(value)), default=0)
+    widest = max((high for band in bands for *_, high in band.points if not isnan(high)), default=0)
+    if highest and not share and not any("solid" in band.tone for band in bands):
+        widest = min(widest, _HEADROOM * highest)
+    levels = _levels(max(highest, widest), share, height)
     plot = _Plot(span, levels[-1], height - _AXIS)
-    drawn = tag(
-        "svg",
-        *map(plot.band, bands),
-        *map(plot.line, lines),
-        viewBox=f"0 0 100 {height}",
-        preserveAspectRatio="none",
-        height=height,
-        class_="drawn",
-    )
+    stretched = {"viewBox": f"0 0 100 {height}", "preserveAspectRatio": "none", "height": height}
     chart = tag(
         "svg",
         *(plot.level(value, percent(value) if share else _short(value)) for value in levels),
         *(plot.tick(*tick, at % 2 == 1) for at, tick in enumerate(_ticks(ui, span))),
+        tag("svg", *map(plot.band, bands), class_="drawn", **stretched),
         *map(plot.column, columns),
-        drawn,
+        tag("svg", *map(plot.line, lines), class_="drawn", **stretched),
         *(dot for line in lines for dot in plot.dots(line)),
-        *(plot.mark(mark) for mark in marks if span.start <= mark.at < span.end),
+        *plot.marks(m for m in sorted(marks, key=itemgetter(0)) if span.start <= m.at < span.end),
         width="100%",
         height=height,
         role="group",
@@ -178,7 +177,7 @@ class _Plot:
         return min(max(100 * (time - self.span.start) / (self.span.end - self.span.start), 0), 100)
 
     def y(self, value: float) -> float:
-        return self.floor - (self.floor - _TOP) * value / self.top
+        return self.floor - (self.floor - _TOP) * min(value / self.top, 1)
 
     def level(self, value: float, text: str) -> Markup:
         y = round(self.y(value)) + 0.5
@@ -222,12 +221,18 @@ class _Plot:
         path = f"M{self._joined(highs + lows)}z" if highs else ""
         return tag("path", d=path, class_=f"band {band.tone}")
 
-    def mark(self, mark: Mark) -> Markup:
-        x = f"{self.x(mark.at):.2f}%"
-        stem = tag("line", x1=x, x2=x, y1=8, y2=self.floor)
-        head = tag("circle", cx=x, cy=8, r=7.5 if mark.label else 4)
-        label = tag("text", mark.label, x=x, y=11.5, text_anchor="middle") if mark.label else ""
-        return linked(mark.href, mark.text, stem, head, label, class_=f"mark {mark.tone}")
+    def marks(self, marks: Iterable[Mark]) -> Iterator[Markup]:
+        """Draw marks, given in time order. One that would cover another goes a row lower."""
+        taken = [-100.0] * _MARK_ROWS
+        for mark in marks:
+            at, radius = self.x(mark.at), 7.5 if mark.label else 4
+            free = (row for row, last in enumerate(taken) if at - last >= _MARK_GAP * radius / 7.5)
+            row = next(free, taken.index(min(taken)))
+            taken[row], x, y = at, f"{at:.2f}%", 8 + row * (2 * radius + 1)
+            stem = tag("line", x1=x, x2=x, y1=y, y2=self.floor)
+            head = tag("circle", cx=x, cy=y, r=radius)
+            label = tag("text", mark.label, x=x, y=y + 3.5, text_anchor="middle")
+            yield linked(mark.href, mark.text, stem, head, label, class_=f"mark {mark.tone}")
 
     def _joined(self, points: Iterable[tuple[float, float]]) -> str:
         return "L".join(f"{self.x(time):.2f} {self.y(value):.1f}" for time, value in points)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from stream_app.console import figures
+from stream_app.console import figures, trend
 from stream_app.console.assets import asset_url
 from stream_app.console.ui import Ui, stamp, web_link
 
@@ -24,7 +24,7 @@ def environment() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    made.globals |= {"figures": figures, "asset_url": asset_url}
+    made.globals |= {"figures": figures, "charts": trend, "asset_url": asset_url}
     made.filters |= {"number": figures.number, "percent": figures.percent}
     made.filters |= {"web_link": web_link, "stamp": stamp}
     return made

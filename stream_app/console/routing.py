@@ -1,6 +1,7 @@
 """One function answers both a page and its API route, so the two cannot disagree."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from inspect import Parameter, Signature, getdoc, signature
 from math import ceil
 from typing import Annotated, Any, TypeVar
@@ -37,19 +38,23 @@ def view(
     template: str | None,
     period: Preset = "24h",
     api: str | None = None,
+    hourly: bool = False,
 ) -> Callable[[F], F]:
-    """Serve a function of a `Scope` at `path` as a page, and at `/api` + `path` as JSON."""
+    """Serve a function of a `Scope` at `path` as a page, and at `/api` + `path` as JSON.
+
+    An `hourly` view counts from roll-ups, so its period is widened to whole hours.
+    """
 
     def register(function: F) -> F:
         def answer(page: str | None, request: Request, asked: Asked, **values: Any) -> Response:
             desk = desk_of(request)
 
             def compute() -> bytes:
-                with desk.reading(asked, period) as scope:
+                with desk.reading(replace(asked, hourly=hourly), period) as scope:
                     found = function(scope, **values)
                     if page is None:
                         return str(found.model_dump_json()).encode()
-                    ui = Ui.of(scope, "", request.url.path, dict(request.query_params))
+                    ui = Ui.of(scope, "", request.scope["path"], request.query_params.multi_items())
                     return render(page, ui, view=found).encode()
 
             key = request.scope["path"], request.scope["query_string"], asked.language

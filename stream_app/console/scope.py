@@ -46,6 +46,8 @@ class Scope:
     chosen: bool
     """Whether the reader gave a period."""
     shared: Memo
+    edition: Hashable
+    """It changes when all that is shared may be wrong."""
 
     @property
     def queries(self) -> Queries:
@@ -66,7 +68,7 @@ class Scope:
         return say(self.language, key, **values)
 
     def memo(self, key: Hashable, compute: Callable[[], T]) -> T:
-        return self.shared.get((self.watch_id, key), compute)
+        return self.shared.get((self.watch_id, self.edition, key), compute)
 
     def number(self, event_id: str) -> int:
         """Give the number in one of this watch's event ids."""
@@ -76,7 +78,8 @@ class Scope:
 
     def titles(self, roots: Collection[int]) -> dict[int, Description]:
         """Describe events. A description is kept until its event has grown by about a quarter."""
-        sizes, titles = self.overview.sizes(roots), Titles(self.connection, self.watch_id)
+        titles, key = Titles(self.connection, self.watch_id), ("sizes", self.sequence, *roots)
+        sizes = self.memo(key, lambda: self.overview.sizes(roots))
 
         def described(root: int) -> Description:
             key = "title", root, growth(sizes.get(root, 0))
@@ -111,6 +114,8 @@ def period_of(
         raise Problem(400, "shell.backwards")
     if end - start > _LONGEST_DAYS * DAY:
         raise Problem(400, "shell.too_long")
+    if asked.hourly:
+        return Period(calendar.hour(start), calendar.hour(end - 1) + HOUR)
     return Period(start, end)
 
 

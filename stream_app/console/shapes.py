@@ -1,10 +1,12 @@
 """The pieces that views are made of."""
 
 from collections.abc import Sequence
-from typing import Annotated, Generic, TypeVar
+from typing import Annotated, Generic, Self, TypeVar
 
 from fastapi import Query
 from pydantic import BaseModel, ConfigDict
+
+from stream_app.store.schema import MEASURES
 
 T = TypeVar("T")
 
@@ -14,6 +16,18 @@ Offset = Annotated[int, Query(ge=0, le=1_000_000, description="The last page's `
 
 class View(BaseModel):
     model_config = ConfigDict(frozen=True, use_attribute_docstrings=True)
+
+    @classmethod
+    def of_record(cls, record: object, **given: object) -> Self:
+        """Take from any record's attributes the fields that are not given."""
+        taken = {name: getattr(record, name) for name in cls.model_fields if name not in given}
+        return cls.model_validate(taken | given, from_attributes=True)
+
+
+class Body(View):
+    """What an action is sent. A misspelt field is refused, lest its default be taken instead."""
+
+    model_config = ConfigDict(extra="forbid")
 
 
 class Counts(View):
@@ -41,6 +55,26 @@ class Counts(View):
     @property
     def negative_share(self) -> float | None:
         return self.negative / self.scored if self.scored else None
+
+
+class Voices(View):
+    """Who is speaking. Posts that release 0.2.0 stored have no voice."""
+
+    own: Counts
+    """People in their own words."""
+    news: int
+    promotion: int
+    copied: int
+
+    @classmethod
+    def of(cls, measures: Sequence[int]) -> "Voices":
+        sums = dict(zip(MEASURES, measures, strict=True))
+        feelings = {name: sums[f"own_{name}"] for name in ("negative", "neutral", "positive")}
+        return cls.model_validate(sums | {"own": Counts(posts=sums["own"], **feelings)})
+
+    @property
+    def posts(self) -> int:
+        return self.own.posts + self.news + self.promotion + self.copied
 
 
 class Paged(View, Generic[T]):

@@ -19,6 +19,8 @@ from stream_app.errors import PassingError, ServiceError
 from stream_app.settings import Settings
 from stream_app.store.database import Store
 
+_HEADINGS = {404: "shell.not_found", 500: "shell.broken", 503: "shell.busy"}
+
 
 def add_console(app: FastAPI, settings: Settings, store: Store) -> None:
     app.state.desk = Desk(store, settings)
@@ -27,7 +29,7 @@ def add_console(app: FastAPI, settings: Settings, store: Store) -> None:
             app.include_router(router)
     app.get("/static/{name}", include_in_schema=False)(_asset)
     app.get("/api/openapi.json", include_in_schema=False)(_description)
-    for kind in (ServiceError, HTTPException, RequestValidationError):
+    for kind in (ServiceError, HTTPException, RequestValidationError, Exception):
         app.add_exception_handler(kind, _refusal)
 
 
@@ -57,7 +59,9 @@ def _refusal(request: Request, error: Exception) -> Response:
         text = ui.t("shell.no_page") if status == 404 else error.detail
     elif isinstance(error, PassingError):
         status, headers = 503, {"Retry-After": "5"}
+    elif not isinstance(error, ServiceError):  # the server logs it afterwards
+        status, text = 500, ui.t("shell.broken_text")
     if request.scope["path"].startswith("/api/"):
         return JSONResponse({"detail": text}, status, headers)
-    heading = ui.t({404: "shell.not_found", 503: "shell.busy"}.get(status, "shell.refused"))
+    heading = ui.t(_HEADINGS.get(status, "shell.refused"))
     return HTMLResponse(render("message.html", ui, heading=heading, text=text), status, headers)

@@ -1,14 +1,15 @@
 """What templates and figures need of their reader: words, times and links."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from urllib.parse import quote, urlencode
 
 from stream_app.briefing import term
 from stream_app.console.scope import Scope
 from stream_app.console.words import say, wording
-from stream_app.pipeline.windows import Calendar
+from stream_app.pipeline.windows import HOUR, Calendar
+from stream_app.reading.wording import voice_name
 
 Moment = datetime | int
 """A time, or its epoch milliseconds."""
@@ -25,7 +26,8 @@ class Ui:
     scope: Scope | None = None
     base: str | None = ""
     path: str = "/"
-    query: Mapping[str, str] = field(default_factory=dict)
+    pairs: Sequence[tuple[str, str]] = ()
+    """The parameters of the page on show, some of which may repeat."""
 
     @classmethod
     def of(
@@ -33,15 +35,22 @@ class Ui:
         scope: Scope,
         base: str | None = "",
         path: str = "/",
-        query: Mapping[str, str] | None = None,
+        pairs: Sequence[tuple[str, str]] = (),
     ) -> "Ui":
-        return cls(scope.language, scope.calendar, scope, base, path, query or {})
+        return cls(scope.language, scope.calendar, scope, base, path, pairs)
+
+    @property
+    def query(self) -> dict[str, str]:
+        return dict(self.pairs)
 
     def t(self, key: str, /, **values: object) -> str:
         return say(self.language, key, **values)
 
     def term(self, name: str) -> str:
         return term(name, self.language)
+
+    def voice(self, name: str) -> str:
+        return voice_name(name, self.language)
 
     def region(self, name: str | None) -> str:
         if not name:
@@ -84,7 +93,11 @@ class Ui:
 
     def here(self, **values: object) -> str | None:
         """Link to the first page of what is shown, with some parameters changed."""
-        return self._url(self.path, {**self.query, "cursor": None, "lang": None}, values)
+        given: dict[str, list[str]] = {}
+        for name, value in self.pairs:
+            if value and name not in ("cursor", "lang"):
+                given.setdefault(name, []).append(value)
+        return self._url(quote(self.path), given, values)
 
     def posts(self, **filters: object) -> str | None:
         """Link to the posts of the period on show, which may be this page's own default."""
@@ -96,7 +109,20 @@ class Ui:
         return self.posts(id=post_id, start=second, end=second + 1000)
 
     def event(self, event_id: str) -> str | None:
-        return self.link(f"/events/{quote(event_id)}")
+        """Link to an event's whole life, whatever period is on show."""
+        return self.link(f"/events/{quote(event_id)}", period=None)
+
+    def alert(self, alert_id: str) -> str | None:
+        return self.link(f"/alerts/{quote(alert_id)}", period=None)
+
+    def section(self, path: str) -> str | None:
+        """Link to a page in the menu. Now is never the past, and no page wants a mere moment."""
+        scope = self.scope
+        if scope and not scope.preset:
+            start, end = scope.period
+            if path == "/" or end - start < HOUR:
+                return self.link(path, period=None)
+        return self.link(path)
 
     def _url(
         self, path: str, inherited: Mapping[str, object], values: Mapping[str, object]

@@ -1,0 +1,160 @@
+"""Volume and sentiment over a period, and their two charts."""
+
+from bisect import bisect
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from itertools import pairwise
+
+from markupsafe import Markup
+
+from stream_app.console.figures import Band, Column, Line, Mark, number, percent, time_chart
+from stream_app.console.scope import Scope, step_for
+from stream_app.console.shapes import Counts, View
+from stream_app.console.ui import Ui, stamp
+from stream_app.pipeline.windows import DAY, Calendar, Period
+from stream_app.series import NEGATIVE_SHARE, VOLUME
+from stream_app.store.overview import HourRow
+from stream_app.store.schema import MEASURES
+
+LEAST_SCORED = 5
+"""A share of fewer posts is mostly chance, and is not drawn."""
+
+_MOST_DAYS = 200  # columns
+_TONES = ("negative", "neutral", "positive", "unscored")
+
+
+class Bucket(Counts):
+    start: datetime
+    end: datetime
+
+
+class Prospect(View):
+    """A period's forecast, with its 80% interval."""
+
+    series: str
+    start: datetime
+    end: datetime
+    value: float
+    low: float
+    high: float
+
+
+class Trend(View):
+    step: str
+    """hour, window or day. Over a long period, a bucket holds several days."""
+    buckets: list[Bucket]
+    forecast: list[Prospect] = []
+
+
+def trend(scope: Scope, hours: Iterable[HourRow], period: Period, ahead: bool = False) -> Trend:
+    """Sum hours into columns. With `ahead`, add the watch's forecast if the period reaches now."""
+    step, cuts = step_for(period), _cuts(scope.calendar, period)
+    rows: list[list[HourRow]] = [[] for _ in cuts[1:]]
+    for row in hours:
+        if period.start <= row[0] < period.end:
+            rows[bisect(cuts, row[0]) - 1].append(row)
+    buckets = [
+        Bucket(start=scope.time(start), end=scope.time(end), **dict(Counts.of(total(own))))
+        for (start, end), own in zip(pairwise(cuts), rows, strict=True)
+    ]
+    forecast = []
+    if ahead and period.start <= scope.now < period.end:
+        horizon = scope.now + (period.end - period.start) // 3
+        forecast = [
+            Prospect(**row._asdict() | {"start": scope.time(row.start), "end": scope.time(row.end)})
+            for row in scope.overview.forecasts("day" if step == "day" else "window", scope.now)
+            if row.start < horizon
+        ]
+    return Trend(step=step, buckets=buckets, forecast=forecast)
+
+
+def total(hours: Sequence[HourRow]) -> list[int]:
+    """Add up each of `MEASURES`."""
+    return [*map(sum, zip(*hours, strict=True))][1:] or [0] * len(MEASURES)
+
+
+def volume_chart(
+    ui: Ui, trend: Trend, marks: Sequence[Mark] = (), height: int = 180, **filters: object
+) -> Markup:
+    """Draw posts by sentiment. Each column leads to its posts, narrowed by `filters`."""
+    columns = [
+        Column(
+            *_period(bucket),
+            {tone: getattr(bucket, tone) for tone in _TONES},
+            _tip(ui, bucket),
+            _posts(ui, bucket, filters),
+        )
+        for bucket in trend.buckets
+        if bucket.posts
+    ]
+    width = max(end - start for start, end in map(_period, trend.buckets))
+    tips, lines, bands = _forecast(ui, trend, VOLUME, width)
+    label = ui.t("trend.volume")
+    return time_chart(ui, _span(trend), label, tips + columns, lines, bands, marks, height=height)
+
+
+def share_chart(ui: Ui, trend: Trend, height: int = 112, **filters: object) -> Markup:
+    """Draw the negative share. Each point leads to its negative posts."""
+    points = [
+        (sum(_period(b)) / 2, b.negative_share if b.scored >= LEAST_SCORED else None)
+        for b in trend.buckets
+    ]
+    filters |= {"sentiment": "negative"}
+    columns = [
+        Column(*_period(b), {}, _tip(ui, b), _posts(ui, b, filters))
+        for b in trend.buckets
+        if b.scored >= LEAST_SCORED
+    ]
+    tips, lines, bands = _forecast(ui, trend, NEGATIVE_SHARE)
+    lines.append(Line(points, "negative"))
+    label = ui.t("trend.negative_share")
+    return time_chart(ui, _span(trend), label, tips + columns, lines, bands, (), True, height)
+
+
+def _forecast(
+    ui: Ui, trend: Trend, series: str, width: int | None = None
+) -> tuple[list[Column], list[Line], list[Band]]:
+    """Draw a forecast as steps. A count is spread over columns of the chart's own `width`."""
+    tips, middle, edges = [], list[tuple[float, float | None]](), []
+    write = number if width else percent
+    for prospect in (found for found in trend.forecast if found.series == series):
+        start, end = _period(prospect)
+        scale = width / (end - start) if width else 1
+        middle += [(time, prospect.value * scale) for time in (start, end)]
+        edges += [(time, prospect.low * scale, prospect.high * scale) for time in (start, end)]
+        values = {name: write(getattr(prospect, name)) for name in ("value", "low", "high")}
+        tips.append(
+            Column(
+                start, end, tip=ui.t(f"trend.{series}_ahead", span=ui.span(start, end), **values)
+            )
+        )
+    return (tips, [Line(middle, dashed=True)], [Band(edges)]) if tips else ([], [], [])
+
+
+def _posts(ui: Ui, bucket: Bucket, filters: dict[str, object]) -> str | None:
+    return ui.posts(**filters | {"start": bucket.start, "end": bucket.end})
+
+
+def _tip(ui: Ui, bucket: Bucket) -> str:
+    span, share = ui.span(bucket.start, bucket.end), percent(bucket.negative_share)
+    return ui.t("trend.tip", span=span, n=bucket.posts, share=share)
+
+
+def _period(item: Bucket | Prospect) -> Period:
+    return Period(stamp(item.start), stamp(item.end))
+
+
+def _span(trend: Trend) -> Period:
+    items: list[Bucket | Prospect] = [trend.buckets[-1], *trend.forecast]
+    return Period(stamp(trend.buckets[0].start), max(stamp(item.end) for item in items))
+
+
+def _cuts(calendar: Calendar, period: Period) -> list[int]:
+    """Give the edges of a period's columns."""
+    if (step := step_for(period)) == "day":
+        stride = -((period.start - period.end) // (_MOST_DAYS * DAY)) * DAY
+        noons = range(calendar.day(period.start).start + DAY // 2, period.end + DAY, stride)
+        starts = [calendar.day(noon).start for noon in noons]
+    else:
+        starts = [start for start, _ in calendar.periods(step, period)]
+    return [period.start, *(s for s in starts if period.start < s < period.end), period.end]
