@@ -16,6 +16,10 @@ _APPEAR_SECONDS = 8
 _REPLICAS = 3
 
 
+class BrokerAwayError(InputError):
+    """The client cannot tell an outage from a refused login."""
+
+
 def ensure_topics(broker: Broker, topics: Collection[str]) -> None:
     """Create the missing topics, or raise InputError naming each one that is still missing."""
     options = broker.client_options() | {"bootstrap_timeout_ms": WAIT_MS}
@@ -30,7 +34,7 @@ def ensure_topics(broker: Broker, topics: Collection[str]) -> None:
                     _demand(producer, missing)
                     missing = _missing(admin, missing)
     except KafkaError as error:
-        raise InputError(
+        raise BrokerAwayError(
             f"Kafka at {broker.broker} does not answer or refuses the connection "
             f"({type(error).__name__}); check --broker, and TLS and SASL under [kafka]."
         ) from None

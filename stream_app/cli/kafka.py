@@ -47,13 +47,13 @@ def produce(
     """Publish files, oldest post first, or standard input to Kafka."""
     from producers.lines import InputFiles
     from producers.ordering import Replay
-    from producers.publisher import publish
+    from producers.publisher import publishing
     from stream_app.cli.wording import phrases
     from stream_app.settings import load_settings
 
     settings, words, count = load_settings(config, broker=broker), phrases(lang), 0
     replay, kafka = Replay(InputFiles(inputs, notify), settings.timezone), settings.kafka
-    with progress() as show:
-        for count in publish(replay, kafka, kafka.inputs[0], spread):
-            show(words.reading, count, replay.count, words.posts.format(count))
+    with publishing(kafka, kafka.inputs[0], settings.timezone, spread) as publisher:
+        publisher.publish(replay)
+    count = publisher.confirmed
     say(words.published.format(count, kafka.inputs[0]))

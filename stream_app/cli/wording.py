@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from stream_app.plurals import Counting
 
 if TYPE_CHECKING:
+    from stream_app.cli.live import Origins
     from stream_app.pipeline.records import Counts
 
 
@@ -26,6 +27,14 @@ class Phrases:
     published: str
     demo: str
     next_step: str
+    serving: str
+    playing: str
+    staying: str
+    following: str
+    polling: str
+    taking: str
+    until_stopped: str
+    stopping: str
     fitting: str
     untimed: str
     topic_headings: tuple[str, str, str, str, str]
@@ -40,6 +49,14 @@ class Phrases:
 
     def counts(self, counts: "Counts") -> str:
         return self.tally.format(counts)
+
+    def listening(self, origins: "Origins", url: str | None) -> str:
+        parts = {
+            self.following: ", ".join(map(str, origins.followed)),
+            self.polling: ", ".join(feed.name for feed in origins.feeds),
+            self.taking: url,
+        }
+        return "".join(part.format(it) for part, it in parts.items() if it) + self.until_stopped
 
 
 _ENGLISH = Phrases(
@@ -56,7 +73,15 @@ _ENGLISH = Phrases(
     headings=("Event", "Posts", "Negative", "First seen", "Title and keywords"),
     published=Counting("Published {:#record} to {}."),
     demo="This is a synthetic scenario: the typhoon, the city and every post are fictional.",
-    next_step="Next: windvane export summaries --format text --db {db}",
+    next_step="To look through it in the console: windvane serve --db {db}",
+    serving="Serving at {}/ (the console)",
+    playing="Playing from noon on the second day, at {:g} times the real pace. Ctrl-C stops it.",
+    staying="The input has ended. The console stays at {}/ until Ctrl-C.",
+    following="Following {}. ",
+    polling="Polling {}. ",
+    taking="Taking posts at POST {}/api/posts. ",
+    until_stopped="Ctrl-C stops it.",
+    stopping="Stopping, once what has been read is stored. Ctrl-C again stops it at once.",
     fitting=Counting("Fitting {} to {:#post}."),
     untimed="The posts have no span of time, so this is plain DMM.",
     topic_headings=("Topic", "Posts", "Share", "Peak", "Words"),
@@ -85,7 +110,15 @@ _CHINESE = Phrases(
     headings=("事件", "帖数", "负面", "首次出现", "标题与关键词"),
     published="已发布 {:,} 条记录到 {}。",
     demo="以下为合成的演示数据：台风、城市和所有帖子均属虚构。",
-    next_step="下一步：windvane export summaries --format text --db {db}",
+    next_step="在控制台中查看：windvane serve --db {db}",
+    serving="控制台地址： {}/",
+    playing="从第二天中午起，以 {:g} 倍速播放。按 Ctrl-C 停止。",
+    staying="输入已读完。控制台仍在 {}/ 运行，按 Ctrl-C 停止。",
+    following="正在跟踪 {}。",
+    polling="正在轮询 {}。",
+    taking="可向 {}/api/posts 提交（POST）帖子。",
+    until_stopped="按 Ctrl-C 停止。",
+    stopping="正在保存已读取的帖子，随后停止。再按一次 Ctrl-C 立即停止。",
     fitting="正在用 {} 拟合 {:,} 条帖子。",
     untimed="这些帖子没有时间跨度，因此按普通 DMM 拟合。",
     topic_headings=("话题", "帖数", "占比", "峰值时间", "关键词"),

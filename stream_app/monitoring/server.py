@@ -1,39 +1,46 @@
 """Serve HTTP on a thread, beside a process's work."""
 
 import errno
-import logging
 import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
 from threading import Thread
 
+from producers.feeds.sink import Sink
 from stream_app.errors import ServiceError
 from stream_app.monitoring.options import HttpSettings, is_loopback
 from stream_app.monitoring.pulse import Pulse
 from stream_app.settings import Settings
 from stream_app.store.database import Store
 
-log = logging.getLogger("windvane")
-
 _STOP_SECONDS = 1
 
 
 @contextmanager
-def serving(settings: Settings, pulse: Pulse, store: Store | None) -> Iterator[str | None]:
+def serving(
+    settings: Settings,
+    pulse: Pulse,
+    store: Store | None,
+    sink: Sink | None = None,
+    any_port: bool = False,
+) -> Iterator[str | None]:
     """Give the server's URL, or do nothing and give None if `settings.http` asks for none.
 
+    Posted posts go to `sink`. With `any_port`, a free port stands in for one that is in use.
     Raises ServiceError if the address cannot be used, or needs a token that is not set.
     """
     if not settings.http.wanted:
         yield None
         return
-    with _listen(settings.http) as listener:
+    with _listen(settings.http, any_port) as listener:
         import uvicorn  # these two take half a second, which only a process that serves should pay
 
+        from stream_app.intake.route import intake_router
         from stream_app.monitoring.app import build_app
 
+        app = build_app(settings, pulse, store, [intake_router(sink)])
         config = uvicorn.Config(
-            build_app(settings, pulse, store),
+            app,
             loop="asyncio",
             lifespan="off",
             log_config=None,
@@ -46,16 +53,16 @@ def serving(settings: Settings, pulse: Pulse, store: Store | None) -> Iterator[s
         thread = Thread(target=server.run, args=[[listener]], name="http", daemon=True)
         thread.start()
         host, port = listener.getsockname()[:2]
-        url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
-        log.info("Serving at %s.", url)
+        url = f"http://{_bracketed(host)}:{port}"
         try:
             yield url
         finally:
+            app.state.closing.set()
             server.should_exit = True
             thread.join(2 * _STOP_SECONDS)
 
 
-def _listen(http: HttpSettings) -> socket.socket:
+def _listen(http: HttpSettings, any_port: bool) -> socket.socket:
     host, port = http.endpoint()
     if not (http.token or is_loopback(host)):
         raise ServiceError(
@@ -66,7 +73,13 @@ def _listen(http: HttpSettings) -> socket.socket:
     try:
         return socket.create_server((host, port), family=family)
     except OSError as error:
+        if any_port and port:
+            return _listen(http.model_copy(update={"address": f"{_bracketed(host)}:0"}), False)
         cause = "is in use" if error.errno == errno.EADDRINUSE else "cannot be listened on"
         raise ServiceError(
             f"Port {port} of {host} {cause}; choose another with WINDVANE_HTTP__ADDRESS=HOST:PORT."
         ) from None
+
+
+def _bracketed(host: str) -> str:
+    return f"[{host}]" if ":" in host else host

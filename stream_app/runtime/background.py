@@ -11,6 +11,7 @@ from stream_app.errors import PassingError, ServiceError
 from stream_app.jobs.runner import JobRunner
 from stream_app.monitoring.pulse import Pulse
 from stream_app.retention import Retention
+from stream_app.upkeep import Upkeep
 
 log = logging.getLogger("windvane")
 
@@ -31,12 +32,18 @@ class Background:
     """
 
     def __init__(
-        self, runner: JobRunner, ticker: Ticker | None, pulse: Pulse, retention: Retention
+        self,
+        runner: JobRunner,
+        ticker: Ticker | None,
+        pulse: Pulse,
+        retention: Retention,
+        upkeep: Upkeep,
     ) -> None:
         self._runner, self._ticker, self._pulse = runner, ticker, pulse
         self._retention, self._stopping = retention, Event()
         tasks = {"A window job": self._job} | ({"The silence check": self._tick} if ticker else {})
         tasks["Retention"] = self._drop
+        tasks |= {"A correction": upkeep.correct, "The search index": upkeep.index}
         self._threads = [
             Thread(target=self._repeat, args=task, name=task[0], daemon=True)
             for task in tasks.items()

@@ -12,10 +12,10 @@ from typing import Any
 
 from aiokafka.errors import KafkaError
 
-from producers.topics import ensure_topics
+from producers.topics import BrokerAwayError, ensure_topics
 from stream_app.alerts.ticks import Ticker
 from stream_app.delivery.dispatcher import Dispatcher
-from stream_app.errors import ServiceError
+from stream_app.errors import PassingError, ServiceError
 from stream_app.jobs.runner import JobRunner
 from stream_app.monitoring.pulse import Pulse, Stage
 from stream_app.monitoring.server import serving
@@ -29,8 +29,11 @@ from stream_app.runtime import agents
 from stream_app.runtime.background import Background
 from stream_app.runtime.faust_app import backlog, faust_app
 from stream_app.runtime.keys import author_key
+from stream_app.runtime.patience import patiently
+from stream_app.runtime.stopping import interrupt, stopping_gently
 from stream_app.settings import Settings
 from stream_app.store.database import Store
+from stream_app.upkeep import Upkeep
 
 log = logging.getLogger("windvane")
 
@@ -55,6 +58,11 @@ class Worker:
         self.counts, self._pulse = Counts(), Pulse()
 
     def run(self) -> None:
+        try:
+            with stopping_gently(interrupt):
+                patiently(self._reach_services, (BrokerAwayError, PassingError))
+        except KeyboardInterrupt:
+            return
         # Not `asyncio.run`: it ends by awaiting every task, and a crashed app's never end.
         loop = asyncio.new_event_loop()
         asyncio.set_event_loop(loop)
@@ -63,9 +71,16 @@ class Worker:
         finally:
             loop.set_exception_handler(lambda *_: None)
 
+    def _reach_services(self) -> None:
+        if "track" in self._roles:
+            with Store(self._settings.db.get_secret_value()):
+                pass
+        else:
+            author_key(self._settings, None)  # a missing key is not worth a wait
+        ensure_topics(self._settings.kafka, self._topics())
+
     async def _run(self) -> None:
         loop = asyncio.get_running_loop()
-        ensure_topics(self._settings.kafka, self._topics())
         with ExitStack() as stack:
             apps = self._apps(stack)
             for number in (signal.SIGINT, signal.SIGTERM):
@@ -95,7 +110,8 @@ class Worker:
         if "track" in self._roles:
             location, patience = settings.db.get_secret_value(), settings.kafka.session_seconds
             store = stack.enter_context(Store(location, patience=patience))
-        stack.enter_context(serving(settings, self._pulse, store))
+        if url := stack.enter_context(serving(settings, self._pulse, store)):
+            log.info("Serving at %s/", url)
         if "enrich" in self._roles:
             apps["enrich"] = self._enrich_app(stack, folder, store)
         if store:
@@ -117,7 +133,8 @@ class Worker:
         stack.enter_context(ResultPublisher(store, settings, pulse))
         stack.enter_context(Dispatcher(store, settings))
         jobs, ticker = JobRunner(store, settings), Ticker(store, settings)
-        stack.enter_context(Background(jobs, ticker, pulse, Retention(store, settings)))
+        retention, upkeep = Retention(store, settings), Upkeep(store, settings)
+        stack.enter_context(Background(jobs, ticker, pulse, retention, upkeep))
         thread = stack.enter_context(ThreadPoolExecutor(1, "track"))
         tracker, watch = Tracker(store, settings), settings.watch_names()[0]
         thread.submit(tracker.warm_up)
