@@ -11,7 +11,7 @@ from producers.errors import InputError, RejectError
 from producers.feeds.bodies import MAX_BODY_POSTS
 from producers.feeds.errors import FeedError, NoPageError
 from producers.feeds.fetching import Page
-from producers.feeds.markup import html_text, looks_like_html
+from producers.feeds.markup import html_text, plain_text
 from producers.feeds.options import Feed
 from producers.feeds.reading import Reading
 from producers.feeds.seen import digest
@@ -41,9 +41,8 @@ class ItemReader:
     def __init__(self, feed: Feed, reading: Reading) -> None:
         self._feed, self._zone, self._announce = feed, reading.zone, reading.announce
         hints = reading.hints
-        self._hints = replace(
-            hints, columns={**hints.columns, **feed.map}, source=feed.source or hints.source
-        )
+        columns, source = {**hints.columns, **feed.map}, feed.source or hints.source
+        self._hints = replace(hints, columns=columns, source=source, crawled_at=None)
         self._path = feed.items
         self._layout: Layout | None = None
 
@@ -109,8 +108,8 @@ class ItemReader:
                 yield Item(record, digest(record.raw or b""), None)
                 continue
             text, html = post.get("text"), self._feed.html
-            if isinstance(text, str) and (looks_like_html(text) if html is None else html):
-                post["text"] = html_text(text)
+            if isinstance(text, str) and html is not False:
+                post["text"] = html_text(text) if html else plain_text(text)
             yield self._item(post)
 
     def _item(self, post: Entry) -> Item:

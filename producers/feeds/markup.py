@@ -1,5 +1,6 @@
 """Turn a feed's HTML into the text that a reader would see."""
 
+import html
 import re
 from collections.abc import Mapping
 
@@ -10,17 +11,17 @@ _BLOCKS = {
     *("article", "blockquote", "br", "dd", "div", "dt", "figcaption", "figure", "hr", "li", "p"),
     *("h1", "h2", "h3", "h4", "h5", "h6", "ol", "pre", "section", "table", "tr", "ul"),
 }
-_MARKUP = re.compile(
-    r"</(a|b|i|p|em|div|span|strong|font|li|h\d)>|<(br|p) ?/?>|<img\s|&(amp|lt|gt|quot|nbsp|#\w+);",
-    re.IGNORECASE,
-)
+_TAG = re.compile(r"</[a-z][a-z0-9]*>|<(br|hr|p) ?/?>|<[a-z]+ +[a-z-]+=", re.IGNORECASE)
+_ENTITY = re.compile(r"&(#\d{1,7}|#x[0-9a-f]{1,6}|[a-z]{2,8});", re.IGNORECASE)
 _EMOTICON = re.compile(r"\[[^\[\]]{1,20}\]|[^\w\x00-\x7f]{1,12}")  # as Weibo names it, or an emoji
 _SPACES = re.compile("[ \t\r\xa0\u2002]+")
 
 
-def looks_like_html(text: str) -> bool:
-    """Plain text may have brackets of its own, as in `a<b` or `<通知>`."""
-    return _MARKUP.search(text) is not None
+def plain_text(written: str) -> str:
+    """Read what may or may not be HTML. Plain text has brackets of its own, as in `a<b`."""
+    if _TAG.search(written):
+        return html_text(written)
+    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), written)
 
 
 def html_text(markup: str) -> str:

@@ -33,7 +33,7 @@ class Feed(BaseModel):
     map: dict[str, _Name] = {}
     """Each field of a post, and its dotted path in an item."""
     html: bool | None = None
-    """Whether a JSON item's text is HTML. Unset, it is if it has a common tag or entity."""
+    """Whether a JSON item's text is HTML. Unset, it is if it has a tag or an entity."""
     next: _Name | None = None
     """The dotted path to the next page's address or, with `page_parameter`, its token."""
     page_parameter: _Name | None = None

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
-from producers.lines import Mode, Record
 from producers.limits import MAX_RECORD_BYTES
+from producers.lines import Mode, Record
 
 MOST_REFUSALS = 100
 

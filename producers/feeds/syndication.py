@@ -15,7 +15,7 @@ import feedparser
 from producers.addresses import is_url
 from producers.feeds.bodies import MAX_BODY_POSTS
 from producers.feeds.errors import FeedError
-from producers.feeds.markup import html_text, looks_like_html
+from producers.feeds.markup import html_text, plain_text
 from producers.feeds.seen import digest
 from producers.post import MAX_NAME_CHARACTERS, MAX_TEXT_CHARACTERS, MAX_URL_CHARACTERS
 
@@ -82,8 +82,7 @@ def _entry(entry: Any, zone: tzinfo) -> Entry:
 
 def _text(detail: Any) -> str:
     # RSS calls every description HTML, though many are plain text with a bare `<` in them.
-    is_markup = "html" in detail.type and (looks_like_html(detail.value) or "&" in detail.value)
-    return html_text(detail.value) if is_markup else str(detail.value).strip()
+    return (plain_text(detail.value) if "html" in detail.type else str(detail.value)).strip()
 
 
 def _time(written: str, zone: tzinfo) -> str:

@@ -24,7 +24,7 @@ from producers.inputs import read_file, readable
 from producers.lines import Mode, Record
 from producers.post import decode_record
 
-_ROTATED = re.compile(r"(.+?)[._-]\d[\d._-]*")  # posts.jsonl.1, posts.csv-20250820
+_ROTATED = re.compile(r"(.+?)[._-]\d[\d._-]*(\.gz)?")  # posts.jsonl.1, posts.csv-20250820.gz
 _RECENT = 200_000
 _SETTLED_SECONDS = 2.0  # unchanged, after which a file that cannot be read is not half-written
 _UNFINISHED_SECONDS = 60.0
@@ -91,7 +91,7 @@ class Trail:
                 continue
             self._troubles.pop(key, None)
             try:
-                if not own or followable(Path(_base_name(path))):
+                if not own or (followable(Path(_base_name(path))) and path.suffix != ".gz"):
                     yield from self._grown(key, path, stamp, own, known, (limits or {}).get(key))
                 else:
                     yield from self._rewritten(key, path, stamp, known)
@@ -141,7 +141,7 @@ class Trail:
                 if base != path.name and path != root:
                     own = own and stat.st_mtime_ns >= since
                 key = self._prefix + cursor_name(path.relative_to(root if folder else root.parent))
-                if own or not folder or followable(Path(base)):
+                if own or not folder or any(followable(Path(f"a{end}")) for end in path.suffixes):
                     yield key, path, (stat.st_ino, stat.st_size, stat.st_mtime_ns), own
 
     def _grown(

@@ -1,12 +1,29 @@
 """`windvane worker` and `windvane produce`."""
 
-from typing import Annotated, Literal
+import signal
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
 
-from typer import Option
+from typer import Exit, Option
 
-from stream_app.cli.options import Broker, Config, Database, Inputs, Language, Notify, Serve
+from producers.hints import Hints
+from stream_app.cli.inputs import open_inputs, reads_files
+from stream_app.cli.live import Every, Follow, LiveInputs, Origins, Stay
+from stream_app.cli.options import Broker, Config, Database, Language, Notify, Serve
 from stream_app.cli.serve import asked_to_serve
-from stream_app.cli.terminal import progress, say
+from stream_app.cli.terminal import Show, progress, say
+
+if TYPE_CHECKING:
+    from producers.feeds.sink import Sink
+    from producers.feeds.supervisor import Supervisor
+    from producers.lines import Record
+    from producers.ordering import Replay
+    from stream_app.cli.wording import Phrases
+    from stream_app.settings import Settings
+
+_SHOWN_EVERY = 100
 
 
 def worker(
@@ -33,27 +50,87 @@ def worker(
         say(phrases(lang).counts(running.counts))
 
 
+@reads_files
 def produce(
-    inputs: Inputs,
+    hints: Hints,
+    inputs: LiveInputs = None,
+    follow: Follow = False,
+    every: Every = 60,
     spread: Annotated[
         bool,
         Option("--spread", help="Use every partition, so that workers share it. Order is lost."),
     ] = False,
     notify: Notify = False,
+    serve: Annotated[bool, Option("--serve", help="Take posts at POST /api/posts.")] = False,
+    stay: Stay = None,
+    state: Annotated[
+        Path, Option(metavar="FOLDER", help="Where to keep how far live inputs have been read.")
+    ] = Path("windvane-cursors"),
     config: Config = None,
     broker: Broker = None,
     lang: Language = None,
 ) -> None:
-    """Publish files, oldest post first, or standard input to Kafka."""
-    from producers.lines import InputFiles
-    from producers.ordering import Replay
+    """Publish files, oldest post first, live feeds or posts sent over HTTP to Kafka."""
+    from producers.feeds.cursors import CursorFolder, cursor_name
+    from producers.feeds.supervisor import Supervisor
     from producers.publisher import publishing
+    from producers.topics import BrokerAwayError, ensure_topics
     from stream_app.cli.wording import phrases
+    from stream_app.runtime.patience import patiently
+    from stream_app.runtime.stopping import interrupt, stopping_gently
     from stream_app.settings import load_settings
 
-    settings, words, count = load_settings(config, broker=broker), phrases(lang), 0
-    replay, kafka = Replay(InputFiles(inputs, notify), settings.timezone), settings.kafka
-    with publishing(kafka, kafka.inputs[0], settings.timezone, spread) as publisher:
-        publisher.publish(replay)
-    count = publisher.confirmed
-    say(words.published.format(count, kafka.inputs[0]))
+    settings, words = load_settings(config, broker=broker), phrases(lang)
+    origins, kafka = Origins.of(inputs or (), follow, every, settings), settings.kafka
+    serve, zone, topic = (
+        serve or bool(stay and not origins.live),
+        settings.timezone,
+        kafka.inputs[0],
+    )
+    stays, unread = origins.stays(stay, None, serve), bool(origins.files)
+    replay = open_inputs(origins.files, hints, zone, notify, lang) if origins.files else None
+    cursors = CursorFolder(state / cursor_name(sorted(kafka.broker.split(",")), topic))
+    sources = origins.sources(cursors, hints, zone, notify, not stays, lang) if origins.live else []
+    if stays:
+        patiently(lambda: ensure_topics(kafka, [topic]), (BrokerAwayError,))
+    with (
+        publishing(kafka, topic, zone, spread) as publisher,
+        stopping_gently(interrupt) as signals,
+        suppress(KeyboardInterrupt),
+        ExitStack() as stack,
+    ):
+        supervisor = Supervisor(sources, publisher, once=not stays)
+        url = stack.enter_context(_taking_posts(settings, supervisor, publisher)) if serve else None
+        stack.callback(supervisor.stop)
+        if replay:
+            with progress() as show:
+                publisher.publish(_shown(replay, show, words))
+            unread = False
+        if stays:
+            say(words.listening(origins, url))
+        supervisor.run()
+    say(words.published.format(publisher.confirmed, topic))
+    if replay and unread and not (replay.endless and signal.SIGTERM in signals):
+        raise Exit(130)
+
+
+@contextmanager
+def _taking_posts(
+    settings: "Settings", supervisor: "Supervisor", sink: "Sink"
+) -> Iterator[str | None]:
+    from stream_app.monitoring.feeds import FeedCollector
+    from stream_app.monitoring.pulse import Pulse
+    from stream_app.monitoring.server import serving
+
+    pulse = Pulse()
+    pulse.registry.register(FeedCollector(supervisor.failures))
+    with serving(asked_to_serve(settings, True), pulse, None, sink) as url:
+        say(f"Serving at {url}/api/posts")
+        yield url
+
+
+def _shown(replay: "Replay", show: Show, words: "Phrases") -> Iterator["Record"]:
+    for count, record in enumerate(replay, 1):
+        if count % _SHOWN_EVERY == 0:
+            show(words.reading, count, replay.count, words.posts.format(count))
+        yield record

@@ -9,9 +9,9 @@ from fastapi import HTTPException
 from producers.errors import RejectError
 from producers.feeds.bodies import MAX_BODY_POSTS
 from producers.feeds.sink import record_of
+from producers.limits import MAX_RECORD_BYTES
 from producers.lines import Mode, Record
 from producers.nesting import loads
-from producers.limits import MAX_RECORD_BYTES
 
 PLACE = "POST:"
 _SHAPES = 'send one post, an array of posts, {"posts": [...]} or JSON Lines, in UTF-8'

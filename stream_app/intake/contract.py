@@ -33,7 +33,7 @@ class RejectedPost(BaseModel):
 
 
 class Confirmation(BaseModel):
-    """`run` gives stored, repeats and unmatched. `produce` cannot know them, and gives published."""
+    """`produce` gives `published` in place of `stored`, `repeats` and `unmatched`."""
 
     read: int
     stored: int | None = None

@@ -86,6 +86,6 @@ class _Couriers:
             cause = str(error) or f"{_CONFIRM_SECONDS} seconds have passed"
             raise HTTPException(
                 503,
-                f"The posts are not confirmed, as {cause}; send them again, as repeats are dropped.",
+                f"The posts are not confirmed, as {cause}; send them again, which is safe.",
                 {"Retry-After": "5"},
             ) from None
