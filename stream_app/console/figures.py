@@ -69,7 +69,7 @@ def percent(share: float | None) -> str:
 
 
 def tag(name: str, /, *children: object, **attributes: object) -> Markup:
-    """Write an element. Values and children are escaped; `class_` and `aria_label` are respelled."""
+    """Write an element. Values and children are escaped; `aria_label` gives aria-label."""
     written = "".join(
         f' {key.rstrip("_").replace("_", "-")}="{_value(value)}"'
         for key, value in attributes.items()
@@ -97,7 +97,7 @@ def time_chart(
     share: bool = False,
     height: int = 180,
 ) -> Markup:
-    """Draw amounts, or with `share` parts of one, over time. `label` names it to a screen reader."""
+    """Draw amounts, or with `share` parts of one, over time. `label` is for screen readers."""
     values = [sum(column.parts.values()) for column in columns]
     values += [value for line in lines for _, value in line.points if value is not None]
     highest = max((value for value in values if not isnan(value)), default=0)

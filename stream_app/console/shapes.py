@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Annotated, Generic, Self, TypeVar
 
 from fastapi import Query
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from stream_app.store.schema import MEASURES
 
@@ -78,9 +78,11 @@ class Voices(View):
 
 
 class Paged(View, Generic[T]):
+    # Pydantic would look for docstrings wherever `Paged[X]` is written, and may fail to parse it.
+    model_config = ConfigDict(use_attribute_docstrings=False)
+
     items: list[T]
-    next: str | None = None
-    """The `cursor` of the next page, if there is one."""
+    next: str | None = Field(None, description="The `cursor` of the next page, if there is one.")
 
 
 def paged(items: Sequence[T], cursor: int, limit: int) -> Paged[T]:

@@ -43,7 +43,7 @@ class Trend(View):
     step: str
     """hour, window or day. Over a long period, a bucket holds several days."""
     buckets: list[Bucket]
-    forecast: list[Prospect] = []
+    forecast: list[Prospect]
 
 
 def trend(scope: Scope, hours: Iterable[HourRow], period: Period, ahead: bool = False) -> Trend:

@@ -1,0 +1,216 @@
+"""Now, events and alerts, against counts made from the exported posts."""
+
+import re
+from collections import Counter
+from datetime import datetime, timedelta
+from html import unescape
+
+import pytest
+from msgspec.structs import replace
+from sqlalchemy import event as sql_event
+
+from stream_app.store.database import Store
+from tests.support.api import client_of
+from tests.support.desk import Desk
+from tests.support.town import CONCERT, FIRE, at, chatter, in_order, post, story
+
+NEWS = "【岚川市场火灾致{}人死亡】据岚川消防通报，岚川市场突发火灾已造成{}人死亡，{}"
+PASTED = "#岚川市场突发火灾#岚川市场起火，请大家绕行北门，给消防车让出通道，不要围观"
+
+
+@pytest.fixture(scope="module")
+def batch(enrich):
+    endings = "原因正在调查。", "现场仍在搜救。", "明火已被扑灭。", "周边道路封闭。"
+    tolls = [
+        post(f"news-{dead}-{n}", start + n, NEWS.format(dead, dead, ending), reposts=dead * n)
+        for dead, start in ((3, 255), (2, 285))
+        for n, ending in enumerate(endings)
+    ]
+    pasted = [post(f"pasted-{n}", 239 + n, PASTED, region="广东") for n in range(4)]
+    fire, concert = story(FIRE, 240, 40, region="浙江"), story(CONCERT, 30, 12, 15, "concert")
+    [enriched] = enrich(in_order(chatter(320), fire, concert, tolls, pasted))
+    return enriched
+
+
+@pytest.fixture(scope="module")
+def desk(batch, tmp_path_factory):
+    with Store(str(tmp_path_factory.mktemp("front") / "a.db"), durable=False) as store:
+        yield Desk(store).take(batch).work()
+
+
+@pytest.fixture(scope="module")
+def client(desk):
+    return client_of(desk)
+
+
+@pytest.fixture(scope="module")
+def fire(client):
+    return client.get("/api/events").json()["items"][0]["id"]
+
+
+def counted(posts):
+    feelings = Counter(post["sentiment"] for post in posts)
+    names = "negative", "neutral", "positive"
+    counts = {"posts": len(posts), "copies": sum(post["copy"] for post in posts)}
+    return counts | {name: feelings[name] for name in names}
+
+
+def between(posts, start, end):
+    low, high = map(datetime.fromisoformat, (start, end))
+    return [post for post in posts if low <= datetime.fromisoformat(post["created_at"]) < high]
+
+
+def test_both_databases_count_what_was_stored_back_from_the_datas_time(batch, new_database):
+    with Store(new_database(), durable=False) as store:
+        desk = Desk(store).take(batch)
+        client, posts = client_of(desk), desk.export("posts")
+        now = client.get("/api/now?period=4h").json()
+        event = client.get(f"/api/events/{now['events'][0]['id']}").json()
+        assert client.get("/api/alerts").json()["items"] == now["alerts"] != []
+
+    assert (now["start"], now["end"]) == (at(120).isoformat(), at(360).isoformat())
+    recent = between(posts, now["start"], now["end"])
+    assert now["counts"] == counted(recent)
+    assert now["before"] == counted([post for post in posts if post not in recent])
+    for bucket in now["trend"]["buckets"]:
+        own = between(posts, bucket.pop("start"), bucket.pop("end"))
+        assert bucket == counted(own)
+    sizes = Counter(post["event_id"] for post in recent)
+    assert [row["counts"]["posts"] for row in now["events"]] == sorted(sizes.values())[::-1][:10]
+    assert all(sum(row["trend"]) == sizes[row["id"]] for row in now["events"])
+    assert now["feed"][0]["id"] == posts[-1]["id"]
+
+    own = [post for post in posts if post["event_id"] == event["id"]]
+    assert event["counts"] == counted(own)
+    assert {r["name"]: r["posts"] for r in event["regions"]} == Counter(p["region"] for p in own)
+    assert event["voices"]["own"]["posts"] == sum(post["voice"] == "own" for post in own)
+
+
+def test_an_event_folds_copies_and_follows_its_figure(client, fire):
+    event = client.get(f"/api/events/{fire}").json()
+
+    first = event["posts"]["earliest"][0]
+    assert (first["id"], first["copies"]) == ("pasted-0", 3)
+    assert event["posts"]["most_shared"][0]["id"] == "news-3-3"
+    texts = [post["text"] for group in event["posts"].values() for post in group]
+    assert len(texts) == len(set(texts)) == 9
+    [toll] = event["story"]["figures"]
+    assert [claim["count"] for claim in (*toll["earlier"], toll["latest"])] == [3, 2]
+    assert "3 dead → 2 dead" in client.get(f"/events/{fire}").text
+    assert [alert["rule"] for alert in event["alerts"]] == ["burst"]
+
+
+@pytest.mark.parametrize("path", ["/", "/?period=4h", "/events", "/events/{}"])
+def test_each_count_leads_to_just_that_many_posts(client, fire, path):
+    page = client.get(path.format(fire)).text
+    links = re.findall(r'<a href="(/posts\?[^"]+)"[^>]*>([\d,]+)</a>', page)
+    links += re.findall(r'<a href="(/posts\?[^"]+)"[^>]*>(\d+) posts?</a>', page)
+    links += re.findall(r'<a href="(/posts\?[^"]+)"[^>]*><title>[^<]*\n(\d+) posts?,', page)
+    links = {href: count for href, count in links if "sentiment=" not in href}
+    assert len(links) > 8
+    for href, count in [*links.items()][:20]:
+        found = client.get(f"/api{unescape(href)}&limit=200").json()
+        assert len(found["items"]) == min(int(count), 200), href
+
+
+def test_a_period_of_odd_minutes_is_widened_to_the_hours_that_are_counted(client):
+    now = client.get("/api/now?start=2025-03-01T09:20&end=2025-03-01T02:10Z").json()
+    assert (now["start"], now["end"]) == (at(60).isoformat(), at(180).isoformat())
+
+
+def test_pages_of_events_join_up_in_each_order(client):
+    for order, rank in ("posts", "posts"), ("negative", "negative"):
+        whole = client.get(f"/api/events?order={order}&limit=6").json()["items"]
+        first = client.get(f"/api/events?order={order}&limit=1").json()
+        rest = client.get(f"/api/events?order={order}&limit=5&cursor={first['next'] or 1}").json()
+        assert first["items"] + rest["items"] == whole
+        ranks = [row["counts"][rank] for row in whole]
+        assert ranks == sorted(ranks, reverse=True)
+    newest = client.get("/api/events?order=newest").json()["items"]
+    assert min(row["counts"]["posts"] for row in newest) >= 3
+
+
+def test_an_alert_is_acknowledged_muted_and_taken_back(client):
+    [alert] = [
+        a for a in client.get("/api/alerts?state=open").json()["items"] if "岚川" in a["title"]
+    ]
+    path = f"/alerts/{alert['id']}"
+    assert alert not in client.get("/api/alerts?state=resolved").json()["items"]
+
+    seen = client.post(f"/api{path}/acknowledge", json={}).json()
+    muted = client.post(f"/api{path}/mute", json={"hours": 2}).json()
+    times = (datetime.fromisoformat(t) for t in (muted["muted_until"], seen["acknowledged_at"]))
+    assert timedelta(hours=2) <= next(times) - next(times) < timedelta(hours=2, minutes=5)
+    assert client.post(f"/api{path}/mute", json={"hour": 2}).status_code == 422
+    assert client.post(f"/api{path}/mute", json={"hours": 0}).status_code == 422
+
+    for action, referer, page in (
+        ("mute", "http://127.0.0.1/alerts?state=open", "/alerts?state=open"),
+        ("acknowledge", "http://127.0.0.1//example.org/", "/example.org/"),
+    ):
+        options = {"headers": {"referer": referer}, "follow_redirects": False}
+        answer = client.post(f"{path}/{action}", data={"undo": "true"}, **options)
+        assert (answer.status_code, answer.headers["location"]) == (303, page)
+    after = client.get(f"/api{path}").json()
+    assert (after["acknowledged_at"], after["muted_until"]) == (None, None)
+
+
+@pytest.mark.parametrize(
+    ("path", "status", "words"),
+    [
+        ("/events/all-99999", 404, "no event `all-99999`"),
+        ("/events/all-" + "9" * 30, 404, "no event"),
+        ("/alerts/all-burst-0", 404, "no alert"),
+        ("/events?watch=other", 404, "choose one of all"),
+        ("/events?start=2025-03-02&end=2025-03-01", 400, "must start before"),
+        ("/events?start=0001-01-01T00:00", 400, "1971"),
+        ("/events?limit=0", 422, "`limit` is wrong"),
+        ("/events?start=2025-03-02&end=2025-03-01&lang=zh", 400, "必须早于"),
+    ],
+)
+def test_a_bad_request_gets_one_sentence_as_a_page_and_as_json(client, path, status, words):
+    page, api = client.get(path), client.get(f"/api{path}")
+    assert page.status_code == api.status_code == status
+    assert words in api.json()["detail"]
+    assert words in page.text
+
+
+def test_a_century_is_drawn_in_few_columns(client):
+    trend = client.get("/api/now?start=1975-01-01&end=2070-01-01").json()["trend"]
+    assert len(trend["buckets"]) <= 201
+    assert sum(bucket["posts"] > 0 for bucket in trend["buckets"]) == 1
+
+
+def test_an_id_names_its_watch(batch):
+    with Store("two.db", durable=False) as store:
+        desk = Desk(store, watches=[{"name": "a"}, {"name": "a-区"}])
+        desk.take(replace(batch, watch="a"), 0, 10).take(replace(batch, watch="a-区"), 10, 40)
+        client = client_of(desk)
+        assert client.get("/api/now").json()["counts"]["posts"] == 10
+        [event] = client.get("/api/events?watch=a-区&limit=1").json()["items"]
+        assert client.get(f"/api/events/{event['id']}").json()["counts"] == event["counts"]
+        assert "/posts?watch=a-%E5%8C%BA&amp;" in client.get(f"/events/{event['id']}").text
+
+
+def test_no_front_page_scans_a_table_or_a_whole_watch(desk, client, fire):
+    alert = client.get("/api/alerts").json()["items"][0]["id"]
+    client.app.state.desk.forget()
+    with desk.store.read() as connection:
+        statements, engine = {}, connection.engine
+
+        def note(_connection, _cursor, statement, values, *_):
+            statements[statement] = values
+
+        sql_event.listen(engine, "before_cursor_execute", note)
+        for path in "/", "/events", "/alerts", f"/alerts/{alert}", f"/events/{fire}?period=24h":
+            assert client.get(path).status_code == 200
+        sql_event.remove(engine, "before_cursor_execute", note)
+        plans = [
+            (step.detail, statement)
+            for statement, values in statements.items()
+            for step in connection.exec_driver_sql(f"EXPLAIN QUERY PLAN {statement}", values)
+        ]
+    growing = "posts|memberships|events|event_hours|region_hours|alerts|summaries|outbox|claims"
+    whole = re.compile(rf"SCAN ({growing})|SEARCH ({growing}).*\(watch=\?\)")
+    assert len(plans) > 30
+    assert [plan for plan in plans if whole.match(plan[0]) and "max(" not in plan[1]] == []
