@@ -107,8 +107,13 @@ def features(
         yield from geojson_features(surface, layer.properties, partial(_describe, layer.places))
 
 
-def _describe(places: Sequence[Place], spot: HotSpot) -> dict[str, object]:
+def spot_words(places: Sequence[Place], spot: HotSpot) -> list[str]:
+    """Give the words that most of a hot spot's posts share."""
     sample = spot.indices[:: spot.posts // _DESCRIBED + 1]
     held = Counter(word for at in sample for word in dict.fromkeys(places[at].words))
     telling = (w for w, posts in held.most_common(40) if posts > 1 and len(w) > 1)
-    return {"words": [word for word in telling if word_class(word) != "other"][:5]}
+    return [word for word in telling if word_class(word) != "other"][:5]
+
+
+def _describe(places: Sequence[Place], spot: HotSpot) -> dict[str, object]:
+    return {"words": spot_words(places, spot)}

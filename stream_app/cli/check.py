@@ -87,6 +87,7 @@ def _validate(settings: "Settings") -> None:
     """Load what the settings name, as a run would."""
     from stream_app.lexicon import lexicon_scorer
     from stream_app.pipeline.analysis import model_folder, segmenter
+    from stream_app.studies.outlines import outlines
 
     for channel in settings.channels:
         channel.credentials()
@@ -95,6 +96,8 @@ def _validate(settings: "Settings") -> None:
         segmenter(settings)
     if settings.lexicon.model_fields_set:
         lexicon_scorer(settings.lexicon)
+    if settings.console.geojson:
+        outlines(settings.console.geojson)
 
 
 def _test(settings: "Settings", words: AlertPhrases) -> bool:

@@ -1,7 +1,7 @@
 """`windvane compare`."""
 
 import re
-from datetime import tzinfo
+from datetime import datetime, tzinfo
 from typing import Annotated
 
 from typer import BadParameter, Option
@@ -15,6 +15,9 @@ def compare(
     at: Annotated[str | None, Option(metavar="TIME", help="Before against after this.")] = None,
     regions: Annotated[
         str | None, Option(metavar="A[,B...]", help="These regions against the others.")
+    ] = None,
+    against: Annotated[
+        str | None, Option(metavar="A[,B...]", help="Set --regions against only these.")
     ] = None,
     watches: Annotated[str | None, Option(metavar="A,B", help="One watch against another.")] = None,
     hours: Annotated[
@@ -45,24 +48,28 @@ def compare(
         raise BadParameter("give one of --at, --regions and --watches.")
     if watches and len(_names(watches)) != 2:
         raise BadParameter("give two watches, such as A,B.", param_hint="--watches")
+    places, others = (
+        [*dict.fromkeys(region_name(n) or n for n in _names(w))] for w in (regions, against)
+    )
+    if others and (not places or set(places) & set(others)):
+        raise BadParameter("give it other regions than --regions.", param_hint="--against")
     if watches and watch:
         raise BadParameter("it does not go with --watches.", param_hint="--watch")
     if hours and not at:
         raise BadParameter("it goes with --at; use --from and --to here.", param_hint="--hours")
     settings = load_settings(config, db)
     zone = settings.timezone
-    moment = _time(at, "--at", zone)
+    cut = _time(at, "--at", zone)
     period = Period(_time(start, "--from", zone), _time(end, "--to", zone) or ALWAYS.end)
     with Store(settings.db.get_secret_value(), create=False) as store, store.read() as connection:
         spare(output, store)
         comparer = Comparer(Queries(connection), settings.calendar(), period)
         if at:
-            found = comparer.around(watch, moment, hours)
+            found = comparer.around(watch, cut, hours)
         elif watches:
             found = comparer.watches(_names(watches))
         else:
-            places = dict.fromkeys(region_name(name) or name for name in _names(regions))
-            found = comparer.regions(watch, places)
+            found = comparer.regions(watch, places, others)
     page = (
         json.format(json.encode(found))
         if as_json
@@ -77,10 +84,16 @@ def _names(written: str | None) -> list[str]:
 
 
 def _time(written: str | None, option: str, zone: tzinfo) -> int:
+    time = moment(written, option, zone)
+    return round(time.timestamp() * 1000) if time else 0
+
+
+def moment(written: str | None, option: str, zone: tzinfo) -> datetime | None:
+    """Read the time that an option gives."""
     from producers.errors import RejectError
     from producers.times import parse_time
 
     try:
-        return round(parse_time(written, zone)[0].timestamp() * 1000) if written else 0
+        return parse_time(written, zone)[0] if written else None
     except RejectError as error:
         raise BadParameter(f"{error}.", param_hint=option) from None

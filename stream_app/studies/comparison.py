@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from models.trends.contrast import Change, Estimate, Marker, difference, markers, share
 from stream_app.errors import ServiceError
@@ -46,6 +46,8 @@ class Shift:
     posts: tuple[int | None, int | None]
     shares: tuple[float | None, float | None]
     change: Change | None
+    merged: tuple[str, ...] = ()
+    """The topics whose posts count under this one."""
 
 
 @dataclass(frozen=True)
@@ -63,8 +65,14 @@ class Comparison:
     sensitive_foci: list[Shift]
 
 
-_Describe = Callable[["_Group", Any], tuple[str, str]]
-"""Gives the id and the title of one of a group's subjects."""
+class _Named(NamedTuple):
+    id: str
+    title: str
+    merged: tuple[str, ...] = ()
+
+
+_Describe = Callable[["_Group", Any], _Named]
+"""Names one of a group's subjects."""
 
 
 @dataclass
@@ -78,13 +86,13 @@ class _Group:
     counts: defaultdict[str, Counter[Any]] = field(default_factory=lambda: defaultdict(Counter))
 
     def add(self, post: StoredRow) -> None:
-        *_, sentiment, _, _, words, copy, root, topic, _, _, named = post
         self.posts += 1
-        if copy:
+        if post.copy:
             return
+        words, named = post.words, post.named
         self.distinct += 1
         kinds = "sentiment", "event", "topic"
-        for kind, subject in zip(kinds, (sentiment, root, topic), strict=True):
+        for kind, subject in zip(kinds, (post.sentiment, post.root, post.topic), strict=True):
             if subject:
                 self.counts[kind][subject] += 1
         if named:
@@ -126,16 +134,22 @@ class Comparer:
         after = self._read("after", chosen, Period(moment, end))
         return self._compare(before, after, Period(start, end), moment)
 
-    def regions(self, watch: str | None, regions: Collection[str]) -> Comparison:
-        """Set regions against the rest, leaving out the posts that have no region."""
+    def regions(
+        self, watch: str | None, regions: Collection[str], against: Collection[str] = ()
+    ) -> Comparison:
+        """Set regions against others or, by default, against every other post that has one."""
         chosen = self._queries.only_watch(watch)
         span, seen = self._span([chosen]), set()
-        rest, inside = _Group("elsewhere", *chosen), _Group(",".join(regions), *chosen)
+        rest = _Group(",".join(against) or "elsewhere", *chosen)
+        inside = _Group(",".join(regions), *chosen)
         for post in self._queries.features(chosen[1], self._period):
-            if region := post[0]:
+            if region := post.region:
                 seen.add(region)
-                (inside if region in regions else rest).add(post)
-        if missing := [region for region in regions if region not in seen]:
+                if region in regions:
+                    inside.add(post)
+                elif not against or region in against:
+                    rest.add(post)
+        if missing := [region for region in (*regions, *against) if region not in seen]:
             raise ServiceError(f"No post is from {missing[0]}; `export regions` lists the regions.")
         return self._compare(rest, inside, span)
 
@@ -161,8 +175,9 @@ class Comparer:
     def _compare(
         self, first: _Group, second: _Group, period: Period, moment: int | None = None
     ) -> Comparison:
-        def event(group: _Group, root: int) -> tuple[str, str]:
-            return event_name(group.watch, root), self._queries.event_title(group.number, root)
+        def event(group: _Group, root: int) -> _Named:
+            title = self._queries.event_title(group.number, root)
+            return _Named(event_name(group.watch, root), title)
 
         shifts = partial(_shifts if first.watch == second.watch else _leaders, first, second)
         return Comparison(
@@ -174,7 +189,7 @@ class Comparer:
             difference(first.feeling("positive"), second.feeling("positive")),
             shifts("event", event),
             shifts("topic", self._topics((first, second), period)),
-            _shifts(first, second, "named", lambda _, name: (name, name)),
+            _shifts(first, second, "named", lambda _, name: _Named(name, name)),
         )
 
     def _topics(self, groups: Sequence[_Group], period: Period) -> _Describe:
@@ -187,9 +202,10 @@ class Comparer:
         }
         for group in groups:
             group.counts["topic"] = spans[group.number].merge(group.counts["topic"])
-        return lambda group, topic: (
+        return lambda group, topic: _Named(
             topic_name(group.watch, topic),
             spans[group.number].title(topic),
+            tuple(topic_name(group.watch, other) for other in spans[group.number].merged(topic)),
         )
 
     def _time(self, time: int) -> str:
@@ -209,7 +225,7 @@ def _shifts(first: _Group, second: _Group, kind: str, describe: _Describe) -> li
     ranked = sorted(changes, key=lambda key: (not changes[key].clear, -abs(changes[key].value)))
     return [
         Shift(
-            *describe(first, subject),
+            **describe(first, subject)._asdict(),
             posts=(one[subject], other[subject]),
             shares=(one[subject] / first.distinct, other[subject] / second.distinct),
             change=changes[subject],
@@ -222,7 +238,7 @@ def _leaders(first: _Group, second: _Group, kind: str, describe: _Describe) -> l
     """Give each watch's largest. A story in both has two ids, so no change can be measured."""
     return [
         Shift(
-            *describe(group, subject),
+            **describe(group, subject)._asdict(),
             posts=(posts, None) if group is first else (None, posts),
             shares=(part, None) if group is first else (None, part),
             change=None,

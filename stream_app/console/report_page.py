@@ -1,0 +1,28 @@
+"""A report as one HTML file, with its style inside and no script."""
+
+from base64 import b64encode
+from functools import cache
+from hashlib import sha256
+
+from markupsafe import Markup
+
+from stream_app.console.assets import stylesheet
+from stream_app.console.render import render
+from stream_app.console.reports import Report
+from stream_app.console.ui import Ui
+
+
+def report_page(ui: Ui, report: Report, toolbar: Ui | None = None) -> str:
+    """With `toolbar`, it has the console's links to other periods and to its downloads."""
+    style = Markup(stylesheet())
+    return render("report.html", ui, view=report, style=style, policy=policy(), toolbar=toolbar)
+
+
+@cache
+def policy() -> str:
+    """Allow the page's own style, and nothing from anywhere."""
+    digest = b64encode(sha256(stylesheet().encode()).digest()).decode()
+    return (
+        f"default-src 'none'; style-src 'sha256-{digest}'; img-src data:; "
+        "form-action 'none'; base-uri 'none'"
+    )

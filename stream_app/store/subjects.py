@@ -1,0 +1,89 @@
+"""What the console reads of topics, foci, regions and summaries. Each query keeps to a period."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from sqlalchemy import BigInteger, ColumnElement, Connection, Select, and_, func, select
+
+from stream_app.pipeline.windows import DAY, Period
+from stream_app.store.bulk import VALUES, StoredRow, matching
+from stream_app.store.overview import HourRow
+from stream_app.store.schema import (
+    HAS_TEXT,
+    MEASURES,
+    labels,
+    memberships,
+    posts,
+    region_hours,
+    subject_hours,
+    summaries,
+)
+from stream_app.store.search_filter import PostFilter
+
+_COUNTS = MEASURES[:5]
+_KEY = memberships.c.post
+
+
+class Subjects:
+    """One watch's, through one view of the store. Rows hold the `MEASURES` that count posts."""
+
+    def __init__(self, connection: Connection, watch: int) -> None:
+        self._connection, self._watch = connection, watch
+
+    def hours(self, kind: str, period: Period) -> dict[str, list[HourRow]]:
+        """Give the hours of each subject of a kind."""
+        row, found = subject_hours.c, defaultdict(list)
+        # The sum keeps the planner on the index by hour, and off the kind's whole history.
+        query = select(*row["subject", "hour", *_COUNTS]).where(
+            row.watch == self._watch, _within(row.hour, period), row.kind + "" == kind
+        )
+        for subject, *counts in self._connection.execute(query):
+            found[subject].append(tuple(counts))
+        return found
+
+    def regions(self, period: Period) -> dict[str, Sequence[int]]:
+        """Give each region's sums, largest first. Posts with none count under ''."""
+        row = region_hours.c
+        query = select(row.region, *(func.sum(row[name]).cast(BigInteger) for name in _COUNTS))
+        query = query.where(row.watch == self._watch, _within(row.hour, period))
+        rows = self._connection.execute(query.group_by(row.region))
+        return {name: sums for name, *sums in sorted(rows, key=lambda row: (-row[1], row[0]))}
+
+    def sample(self, wanted: PostFilter, most: int) -> list[StoredRow]:
+        """Give `words` and `sentiment` of a subject's distinct posts, spread over the period."""
+        subjects = (_KEY.in_(keys) for keys in wanted.subjects(self._watch))
+        query = self._members(wanted.period).where(~memberships.c.copy, *subjects)
+        keys = self._connection.scalars(query.order_by(_KEY)).all()
+        count = min(len(keys), most)
+        chosen = [keys[at * len(keys) // count] for at in range(count)]
+        read = select(*posts.c["words", "sentiment"]).where(posts.c.key.in_(VALUES), HAS_TEXT)
+        return [*matching(self._connection, read, chosen)]
+
+    def located(self, period: Period, most: int) -> Sequence[StoredRow]:
+        """Give `lat`, `lon`, `words` and `dmmot_topic` of the latest posts that have a position."""
+        query = (
+            self._members(period)
+            .with_only_columns(*posts.c["lat", "lon", "words"], labels.c.dmmot_topic)
+            .join_from(memberships, posts, posts.c.key == _KEY)
+            .outerjoin(labels, and_(labels.c.watch == self._watch, labels.c.post == _KEY))
+            .where(posts.c.lat.is_not(None))
+        )
+        return self._connection.execute(query.order_by(_KEY.desc()).limit(most)).all()
+
+    def summaries(self, kind: str, period: Period, most: int, skip: int = 0) -> Sequence[str]:
+        """Give the bodies of those that overlap a period, the latest first."""
+        row = summaries.c
+        query = select(row.body).where(row.watch == self._watch, row.kind == kind)
+        begun = Period(period.start - 2 * DAY, period.end)
+        query = query.where(_within(row.start, begun), row.end > period.start)
+        return self._connection.scalars(
+            query.order_by(row.start.desc()).limit(most).offset(skip)
+        ).all()
+
+    def _members(self, period: Period) -> Select[bytes]:
+        inside = _KEY.between(*PostFilter(period=period).key_bounds())
+        return select(_KEY).where(memberships.c.watch == self._watch, inside)
+
+
+def _within(time: ColumnElement[int], period: Period) -> ColumnElement[bool]:
+    return and_(time >= period.start, time < period.end)
