@@ -3,9 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from stream_app.jobs.summary import THIN, Quote, Subject, Summary, Volume
+from stream_app.jobs.summary import THIN, Subject, Summary, Volume
 from stream_app.plurals import Counting
 from stream_app.printable import printable
+from stream_app.reading.records import Development, Quote
+from stream_app.reading.wording import conflict_text, development_text, tolls_text
+
+kind_name = reason = str  # REVIEW
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,17 @@ class _Wording:
     comma: str
     semicolon: str
     stop: str
+    calm: str
+    alert: str
+    began: str
+    share: str
+    entry: str
+    spread: str
+    stale: str
+    voices: str
+    opinion: str
+    folded: str
+    reported: str
     terms: dict[str, str]
 
 
@@ -60,7 +75,30 @@ _ENGLISH = _Wording(
     comma=", ",
     semicolon="; ",
     stop=".",
+    calm="Nothing needs action: no warning or critical alert.",
+    alert="{}, {}: {}",
+    began="first post {0.day} {0:%b %H:%M}",
+    share=Counting("{0.posts:#post}, {0.share:.0%}"),
+    entry="{} {:%H:%M}: {}",
+    spread=Counting(" ({:#post})"),
+    stale=" The top hashtag with this figure still says {:,}.",
+    voices="Voices: {0.own:,} own words, {0.news:,} news-style, {0.copied:,} copied, "
+    "{0.promotion:,} promotion",
+    opinion="Sentiment of own words: {:.0%} negative, {:.0%} neutral, {:.0%} positive",
+    folded=Counting("Folded: {:#post} of promotion"),
+    reported=" [news]",
     terms={
+        "critical": "CRITICAL",
+        "warning": "Warning",
+        "alert-new": "new",
+        "alert-continuing": "continuing",
+        "alert-resolved": "resolved",
+        "changed": "Figure changed",
+        "stake": "At stake",
+        "figures": "Latest figures",
+        "conflict": "In conflict",
+        "own": "In their own words",
+        "review": "Needs a look",
         "foci": "Foci",
         "events": "Events",
         "topics": "Topics",
@@ -103,7 +141,30 @@ _CHINESE = _Wording(
     comma="，",
     semicolon="；",
     stop="。",
+    calm="无需处置：没有警告或严重级别的预警。",
+    alert="{}，{}：{}",
+    began="首帖 {0.month}月{0.day}日 {0:%H:%M}",
+    share="{0.posts:,} 条，占 {0.share:.0%}",
+    entry="{} {:%H:%M}：{}",
+    spread="（{:,} 条）",
+    stale="带此数字的最热话题标签仍写作 {:,}。",
+    voices="声音构成：个人表达 {0.own:,} 条，新闻式 {0.news:,} 条，重复转发 {0.copied:,} 条，"
+    "推广 {0.promotion:,} 条",
+    opinion="个人表达的情感：负面 {:.0%}，中性 {:.0%}，正面 {:.0%}",
+    folded="已折叠：推广 {:,} 条",
+    reported="［新闻］",
     terms={
+        "critical": "严重",
+        "warning": "警告",
+        "alert-new": "新发",
+        "alert-continuing": "持续中",
+        "alert-resolved": "已解除",
+        "changed": "数字变化",
+        "stake": "涉及关切",
+        "figures": "最新数字",
+        "conflict": "说法不一",
+        "own": "网民原话",
+        "review": "值得留意",
         "foci": "关注焦点",
         "events": "主要事件",
         "topics": "话题",
@@ -126,7 +187,7 @@ _CHINESE = _Wording(
 
 
 def briefing(summary: Summary, language: str) -> str:
-    page = _Page(summary, _CHINESE if language == "zh" else _ENGLISH)
+    page = _Page(summary, *((_CHINESE, "zh") if language == "zh" else (_ENGLISH, "en")))
     return "\n".join(map(printable, page.lines()))
 
 
@@ -139,18 +200,24 @@ def term(name: str, language: str) -> str:
 class _Page:
     summary: Summary
     words: _Wording
+    language: str
 
     def lines(self) -> Iterator[str]:
         summary, words = self.summary, self.words
         yield self._heading()
+        for alert in summary.alerts or ():
+            yield from self._alert(alert)
         if not summary.volume.posts:
             yield words.empty
             return
-        if summary.volume.distinct < THIN:
+        if summary.alerts is not None:
+            yield "" if summary.alerts else words.calm
+        if summary.volume.spoken < THIN:
             yield words.thin
         elif leaders := [*summary.foci[:1], *summary.events[:1]]:
             lead = max(leaders, key=lambda subject: subject.posts - subject.copies)
-            yield words.lead.format(self._counts(lead))
+            if (lead.event_id or lead.id) not in {alert.event_id for alert in summary.alerts or ()}:
+                yield words.lead.format(self._counts(lead))
         yield from self._volume(summary.volume, summary.before)
         if summary.untimed:
             yield words.untimed.format(summary.untimed)
@@ -163,6 +230,75 @@ class _Page:
             if subjects := getattr(summary, term):
                 yield self._listed(term, subjects)
         yield from self._sensitive()
+        yield from self._review()
+        if promotion := summary.volume.promotion:
+            runs = self._items(summary.folded, False)
+            yield from ("", words.folded.format(promotion) + (runs and f" — {runs}") + words.stop)
+
+    def _alert(self, alert: Subject) -> Iterator[str]:
+        words, terms = self.words, self.words.terms
+        grade = terms[alert.severity or "warning"], terms[f"alert-{alert.state}"]
+        if alert.notice:
+            yield f"{words.alert.format(*grade, alert.notice[self.language])} [{alert.id}]"
+            return
+        parts = [words.alert.format(*grade, alert.title)]
+        parts += [words.began.format(alert.first_seen)] if alert.first_seen else []
+        parts.append(words.share.format(alert) + self._before(alert.before))
+        yield f"{words.comma.join(parts)}{words.stop} [{alert.id}]"
+        yield from self._news(alert, 2)
+        if own := [quote for quote in alert.quotes if quote.voice in ("own", None)]:
+            yield "  " + words.change.format(terms["own"]).rstrip()
+        yield from self._quotes(own or alert.quotes, 4 if own else 2)
+
+    def _news(self, subject: Subject, indent: int) -> Iterator[str]:
+        """Give what is new in an event, the figures that stand, and the claims against them."""
+        words, language, lines = self.words, self.language, []
+        facts = [entry for entry in subject.developments if entry.kind != "angle"]
+        for entry in facts:
+            term = "changed" if entry.kind == "change" else "stake" if entry.stake else "new"
+            line = words.entry.format(
+                words.terms[term], entry.first_seen, development_text(entry, language)
+            )
+            lines.append(
+                line + words.spread.format(entry.posts) + words.stop + self._stale(subject, entry)
+            )
+        told = {(count.kind, count.group) for entry in facts for count in entry.figures}
+        standing = [toll for toll in subject.figures if (toll.kind, toll.group) not in told]
+        conflicts = [
+            conflict_text(toll, claim, language, dated=False)
+            for toll in subject.figures
+            for claim in toll.conflicts
+        ]
+        for term, items in (("figures", tolls_text(standing, language)), ("conflict", conflicts)):
+            if items:
+                lines.append(f"{words.terms[term]} — {words.semicolon.join(items)}{words.stop}")
+        lines += [self._angle(entry) for entry in subject.developments if entry.kind == "angle"]
+        return (" " * indent + line for line in lines)
+
+    def _angle(self, entry: Development) -> str:
+        """Its words are no sentence, so its first post speaks for it."""
+        words, marks = self.words, development_text(entry, self.language)
+        if entry.first_seen >= self.summary.start:
+            line = words.entry.format(words.terms["new"], entry.first_seen, marks)
+            line += words.spread.format(entry.posts)
+        else:
+            line = words.change.format(words.terms["rising"]) + words.change.format(marks)
+            line += f"{entry.posts:,}{self._before(entry.before)}"
+        return line + words.stop + (f" “{entry.quote.text}”" if entry.quote else "")
+
+    def _stale(self, subject: Subject, entry: Development) -> str:
+        tag = subject.stale_tag
+        if tag and any((count.kind, count.group) == (tag.kind, "") for count in entry.figures):
+            return self.words.stale.format(tag.count)
+        return ""
+
+    def _review(self) -> Iterator[str]:
+        words, language = self.words, self.language
+        if self.summary.review:
+            yield from ("", words.terms["review"])
+        for item in self.summary.review:
+            yield f"- {words.change.format(kind_name(item.kind, language))}{reason(item, language)} [{item.id}]"
+            yield from self._quotes(item.quotes[:1], 2)
 
     def _heading(self) -> str:
         summary, words = self.summary, self.words
@@ -184,22 +320,27 @@ class _Page:
             + copies
             + words.stop
         )
-        if now.scored >= THIN:
+        if now.has_voices:
+            yield words.voices.format(now) + words.stop
+        form = words.opinion if now.has_voices else words.sentiment
+        before = before.opinion if before and before.has_voices == now.has_voices else None
+        if (now := now.opinion).scored >= THIN:
             shares = (count / now.scored for count in (now.negative, now.neutral, now.positive))
             earlier = ""
             if before and before.scored >= THIN:
                 earlier = words.before.format(words.negative.format(before.negative_share))
-            yield words.sentiment.format(*shares) + earlier + words.stop
+            yield form.format(*shares) + earlier + words.stop
 
     def _section(self, term: str, subjects: Sequence[Subject]) -> Iterator[str]:
         if subjects:
             yield from ("", self.words.terms[term])
-        # An event that is most of a focus has been quoted there.
-        quoted = {focus.event_id for focus in self.summary.foci}
+        # An event that is most of a focus or an alert has been quoted there.
+        quoted = {focus.event_id for focus in (*self.summary.foci, *(self.summary.alerts or ()))}
         for number, subject in enumerate(subjects, 1):
             yield f"{number}. {self._counts(subject)} [{subject.id}]"
             if len(subject.topics) > 1:
                 yield "   " + self._listed("topics", subject.topics)
+            yield from self._news(subject, 3)
             if subject.id not in quoted:
                 yield from self._quotes(subject.quotes, 3)
 
@@ -218,8 +359,11 @@ class _Page:
         parts = [words.counts.format(subject) + self._before(subject.before)]
         if 4 * subject.copies >= subject.posts:
             parts.append(words.copied.format(subject.copies))
-        if subject.negative_share is not None and subject.posts >= THIN:
-            parts.append(words.negative.format(subject.negative_share))
+        share = (
+            subject.own_negative_share if self.summary.volume.has_voices else subject.negative_share
+        )
+        if share is not None and subject.posts >= THIN:
+            parts.append(words.negative.format(share))
         if subject.first_seen and subject.stage:
             stage = self._against_stage(subject) or subject.stage
             parts += [words.terms[stage], words.first_seen.format(subject.first_seen)]
@@ -235,16 +379,19 @@ class _Page:
         return "slowing" if fell and not self.summary.partial else None
 
     def _listed(self, term: str, subjects: Sequence[Subject]) -> str:
-        words = self.words
-        items = (
-            f"{words.change.format(subject.title)}{subject.posts:,}"
-            + self._before(None if term == "new" else subject.before)
+        return f"{self.words.terms[term]} — {self._items(subjects, term != 'new')}{self.words.stop}"
+
+    def _items(self, subjects: Sequence[Subject], compared: bool) -> str:
+        return self.words.semicolon.join(
+            f"{self.words.change.format(subject.title)}{subject.posts:,}"
+            + self._before(subject.before if compared else None)
             for subject in subjects
         )
-        return f"{words.terms[term]} — {words.semicolon.join(items)}{words.stop}"
 
     def _before(self, posts: int | None) -> str:
         return "" if posts is None else self.words.before.format(f"{posts:,}")
 
     def _quotes(self, quotes: Sequence[Quote], indent: int) -> Iterator[str]:
-        return (" " * indent + self.words.quote.format(quote) for quote in quotes)
+        for quote in quotes:
+            mark = self.words.reported if quote.voice == "news" else ""
+            yield " " * indent + self.words.quote.format(quote) + mark

@@ -1,4 +1,4 @@
-"""The public ids of events, topics, foci and alerts. The same posts give the same ids."""
+"""The public ids of what Windvane finds. The same posts give the same ids."""
 
 
 def event_name(watch: str, number: int) -> str:
@@ -11,6 +11,10 @@ def topic_name(watch: str, number: int, model: str = "ktf-btm") -> str:
 
 def focus_name(watch: str, number: int) -> str:
     return f"{watch}-f{number}"
+
+
+def development_name(watch: str, number: int) -> str:
+    return f"{watch}-n{number}"
 
 
 def alert_name(watch: str, rule: str, *numbers: int) -> str:

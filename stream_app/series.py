@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from models.trends.gaps import feed_gaps
 from stream_app.pipeline.windows import HOUR, Calendar, Period, Step
-from stream_app.store.schema import MEASURES
+from stream_app.store.schema import MEASURES, VOICES
 
 VOLUME, NEGATIVE_SHARE = "volume", "negative_share"
 
@@ -39,6 +39,17 @@ class Series:
     @property
     def negative_share(self) -> NDArray[np.float64]:
         return ratio(self["negative"], self.scored)
+
+    @property
+    def own_negative_share(self) -> NDArray[np.float64]:
+        scored = self["own_negative"] + self["own_neutral"] + self["own_positive"]
+        return ratio(self["own_negative"], scored)
+
+    def by_voice(self) -> list[NDArray[np.float64]]:
+        """Give each of `VOICES`, missing where some posts were stored without a voice."""
+        counts = [self[voice] for voice in VOICES]
+        whole = np.sum(counts, 0) == self["posts"]
+        return [np.where(whole, count, np.nan) for count in counts]
 
     def mean_scores(self) -> list[NDArray[np.float64]]:
         """Give the mean score of all scored posts, of the negative ones, and of the positive."""

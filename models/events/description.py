@@ -11,11 +11,12 @@ import numpy as np
 
 from models.encoder.vectors import unit
 from models.events.terms import specificity, word_shares
+from models.events.titles import without_tolls
 from models.text.cleaning import fold, strip_markup, without_hashtags, written_hashtags
 
 _KEYWORDS = 8
 _HASHTAG_ONLY = 0.4  # how much a word counts in a post whose prose lacks it
-_TITLE_LENGTH = 32
+_LEAST_TITLE, _TITLE_LENGTH = 4, 32
 _READ = 300  # characters of a post
 _WORDS = 40
 _CLAUSE = re.compile(r"[^，,。！!？?；;【】|｜]+[，,]?")
@@ -57,7 +58,7 @@ def describe(members: Sequence[Member]) -> Description:
     title = _hashtag_title(members, bodies, key_weights) or _extract(
         [members[at].text for at in order[:8]], key_weights
     )
-    return Description(title, keywords, order[0])
+    return Description(without_tolls(title) or " ".join(keywords[:3]), keywords, order[0])
 
 
 def rank(members: Sequence[Member]) -> list[int]:
@@ -119,11 +120,12 @@ def _hashtag_title(
     """Give the hashtag that best names the event, among those that the posts' prose bears out."""
     counts = Counter(tag for member in members for tag in member.hashtags.split("#") if tag)
     scores = {}
-    for tag, count in counts.most_common(12):
+    for written, count in counts.most_common(12):
+        tag = without_tolls(written)
         named = _covered(tag, weights)
         common = count >= 0.05 * len(members) and count >= min(2, len(members))
         if common and named >= 0.1 and 4 <= len(tag) <= 40 and _borne_out(tag, bodies):
-            scores[tag] = sqrt(count) * named * sqrt(specificity(tag))
+            scores[written] = sqrt(count) * named * sqrt(specificity(tag))
     if not scores:
         return ""
     best = max(scores, key=scores.__getitem__)
@@ -148,6 +150,7 @@ def _borne_out(tag: str, bodies: Sequence[str]) -> bool:
 def _extract(texts: Sequence[str], weights: dict[str, float]) -> str:
     """Give the run of clauses that holds the most keywords in the fewest characters."""
     runs = [run for text in texts for run in _runs(strip_markup(text[: 2 * _READ])[: _READ // 2])]
+    runs = [bare for run in runs if len(bare := without_tolls(run)) >= min(len(run), _LEAST_TITLE)]
     if not runs:  # nothing but hashtags
         return (
             " ".join(written_hashtags(texts[0]).values())[:_TITLE_LENGTH]

@@ -43,9 +43,36 @@ def quotation(text: str, words: Collection[str]) -> str:
     return _TRAILING.sub("", best[leading.end() if leading else 0 :])
 
 
+def quotation_at(text: str, start: int, end: int) -> str:
+    """Give a span of a post with as many of the clauses around it as fit, within its sentence.
+
+    >>> quotation_at("突发！据警方通报，事故已致2人死亡，原因在查。详情见后", 13, 17)
+    '据警方通报，事故已致2人死亡，原因在查。'
+    """
+    end = min(end, start + QUOTE_LENGTH)
+    stretches = (span for span in prose_spans(text[: end + 100]) if span[0] <= start < span[1])
+    low, high = next(stretches, (start, end))  # a repost's chain has none
+    clauses = list(_CLAUSE.finditer(text, max(low, start - 2 * QUOTE_LENGTH), max(high, end)))
+    for clause in reversed([clause for clause in clauses if clause.start() < start]):
+        if end - clause.start() > QUOTE_LENGTH or not _runs_on(clause, start):
+            break
+        start = clause.start()
+    for clause in (clause for clause in clauses if clause.end() > end):
+        inside = clause.start() < end
+        if clause.end() - start > QUOTE_LENGTH or not (inside or text[end - 1] in "，,"):
+            break
+        end = clause.end()
+    leading = _LEADING.match(text, start, end)
+    return _TRAILING.sub("", text[leading.end() if leading else start : end])
+
+
 def substance(quote: str) -> int:
     """Count the characters, or foreign words, that say something."""
     return len(_SUBSTANCE.findall(_EMOTICON.sub("", quote)))
+
+
+def _runs_on(clause: re.Match[str], place: int) -> bool:
+    return clause.end() > place or (clause.end() == place and clause[0][-1] in "，,")
 
 
 def _joins(text: str, first: re.Match[str], last: re.Match[str]) -> bool:

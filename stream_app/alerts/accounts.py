@@ -2,14 +2,17 @@
 
 from collections.abc import Callable, Sequence
 
+from msgspec.structs import replace
+
 from models.bursts.kinship import Signature, Telling
 from models.concerns.harm import HarmReader
 from models.events.description import describe, members_of, rank
 from models.text.cleaning import fold
-from models.text.quotes import QUOTE_LENGTH, quotation, substance
+from models.text.quotes import QUOTE_LENGTH, quotation, quotation_at, substance
 from stream_app.alerts.reasons import verbatim
 from stream_app.alerts.record import Account, Citation
 from stream_app.pipeline.watches import find
+from stream_app.reading.dossier import News
 from stream_app.store.as_of import CitedPost
 
 Archive = Callable[[Sequence[int]], list[CitedPost]]
@@ -26,6 +29,21 @@ def account(posts: Sequence[CitedPost], words: Sequence[str] = ()) -> Account:
     words = words or description.keywords
     evidence = _evidence(posts, words, lambda text: _quote(text, words))
     return Account(verbatim(description.title), description.keywords, evidence)
+
+
+def news_account(posts: Sequence[CitedPost], news: Sequence[News], archive: Archive) -> Account:
+    """Quote each development's first post, and then the story's typical ones."""
+    firsts = [(post, each) for each in news for post in archive([each.first])]
+    if not (posts := posts or [post for post, _ in firsts]):  # retention has dropped them all
+        return Account(verbatim(""))
+    usual, cited = account(posts), dict[str, Citation]()
+    for post, each in firsts:
+        text = quotation_at(post.text, each.start, each.end)
+        fields = text, post.id, post.source, post.created_at, post.url
+        cited.setdefault(post.id, Citation("earliest", *fields))
+    for citation in sorted(usual.evidence, key=lambda citation: citation.role == "earliest"):
+        cited.setdefault(citation.post_id, citation)
+    return replace(usual, evidence=tuple(cited.values())[:_CITED])
 
 
 def term_account(posts: Sequence[CitedPost], query: str) -> Account:
@@ -57,10 +75,14 @@ def signature(numbers: Sequence[int], archive: Archive, harm: HarmReader) -> Sig
 def _evidence(
     posts: Sequence[CitedPost], words: Sequence[str], quote: Callable[[str], str]
 ) -> tuple[Citation, ...]:
-    """A post may be central by its hashtag alone, so those whose quotes hold a word go first."""
+    """A post may be central by its hashtag alone, so those whose quotes hold a word go first.
+
+    Among them, a writer's own words go before the news.
+    """
     texts = [quote(post.text) for post in posts]
     typical = sorted(
-        rank(members_of(posts)), key=lambda at: not any(word in fold(texts[at]) for word in words)
+        rank(members_of(posts)),
+        key=lambda at: (not any(w in fold(texts[at]) for w in words), posts[at].voice != "own"),
     )
     cited: dict[str, Citation] = {}
     for place, at in enumerate([*range(min(_EARLIEST, len(posts))), *typical]):

@@ -4,9 +4,11 @@ import time
 from collections.abc import Callable
 
 from msgspec import to_builtins
+from msgspec.structs import replace
 
 from producers.lines import Mode
 from stream_app.alerts.public import public
+from stream_app.alerts.reasons import verbatim
 from stream_app.alerts.record import Alert, Notice, Update
 from stream_app.briefing import briefing
 from stream_app.delivery.message import Message, Quote
@@ -15,6 +17,7 @@ from stream_app.jobs.summary import Summary
 from stream_app.results.reporter import Reporter
 from stream_app.settings import Settings
 from stream_app.store.alerts import Alerts, StoredAlert
+from stream_app.store.corrections import given_title
 from stream_app.store.outbox import Transaction, let_lapse
 
 
@@ -23,11 +26,13 @@ class Announcer:
 
     def __init__(self, connection: Transaction, settings: Settings, name: str, watch: int) -> None:
         self._connection, self._settings, self._name = connection, settings, name
-        self._alerts = Alerts(connection, watch)
+        self._watch, self._alerts = watch, Alerts(connection, watch)
         self.results = Reporter(connection, settings, name, watch)
 
     def announce(self, notice: Notice, mode: Mode) -> None:
-        before, update = self._alerts.get(notice.id, lock=True), notice.update
+        before = self._alerts.get(notice.id, lock=True)
+        notice = self._titled(notice, before)
+        update = notice.update
         stored = StoredAlert(Alert.of(notice))
         if before:
             stored = before._replace(alert=before.alert.after(notice))
@@ -61,6 +66,19 @@ class Announcer:
 
         self._send(message)
 
+    def _titled(self, notice: Notice, before: StoredAlert | None) -> Notice:
+        """A title that a user gave the event stands, and an empty one replaces none."""
+        if not (notice.account and notice.update and notice.events):
+            return notice
+        events = (*before.alert.events, *notice.events) if before else notice.events
+        title = notice.account.title
+        if given := given_title(self._connection, self._watch, events):
+            title = verbatim(given)
+        elif before and not any(title.values()):
+            title = before.alert.account.title
+        account, update = replace(notice.account, title=title), replace(notice.update, title=title)
+        return replace(notice, account=account, update=update)
+
     def _send(self, message: Callable[[str], Message]) -> None:
         channels = self._settings.channels
         for language in sorted({channel.lang for channel in channels}):
@@ -86,6 +104,7 @@ class Announcer:
             quotes=tuple(Quote(c.text, calendar.local(c.created_at), c.url) for c in cited),
             link=record["link"],
             data=record,
+            news=update.is_news,
             live=mode == Mode.LIVE,
         )
 
@@ -96,4 +115,5 @@ def _is_unwanted(update: Update, before: StoredAlert) -> bool:
     if update.status == "resolved" or (graver and update.severity == "critical"):
         return False
     muted = (before.muted_until or 0) > time.time() * 1000
-    return muted or bool(before.acknowledged_at and update.status == "escalated" and not graver)
+    growth = update.status == "escalated" and not graver and not update.developments
+    return muted or bool(before.acknowledged_at and growth)

@@ -136,7 +136,8 @@ class WindowRules:
             row.key
             for chunk in posts.members(self._job.period)
             for row in chunk
-            if row.named and not row.copy and name in row.named.split(",")
+            if row.named and not row.copy and row.voice != "promotion"
+            if name in row.named.split(",")
         ]
         read = sorted(posts.chosen(keys[:_MOST_READ]).values(), key=lambda post: post.key)
         chorus, drawn = Chorus(), sketches([post.text for post in read])

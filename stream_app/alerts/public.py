@@ -4,7 +4,7 @@ from typing import Any
 from urllib.parse import quote
 
 from stream_app.alerts.record import Alert
-from stream_app.names import event_name
+from stream_app.names import development_name, event_name
 from stream_app.pipeline.windows import Calendar
 from stream_app.store.alerts import StoredAlert
 
@@ -45,6 +45,7 @@ def public(
         {"at": time(update.at), "status": update.status, "severity": update.severity}
         | {"title": update.title.get(language), "reason": update.reason[language]}
         | {"authors": update.authors}
+        | {"developments": [development_name(watch, number) for number in update.developments]}
         for update in alert.history
     ]
     moments = alert.fired_at, alert.critical_at, alert.resolved_at

@@ -7,6 +7,9 @@ _REASONS = {
         "{authors:,} authors in {minutes} min, against {expected} expected.",
         "{minutes} 分钟内有 {authors:,} 位作者发帖，预期为 {expected}。",
     ),
+    "news": ("New: {text}.", "新进展：{text}。"),
+    "changed": ("Figure changed: {text}.", "数字变化：{text}。"),
+    "stake": ("At stake: {text}.", "涉及关切：{text}。"),
     "again": ("It has flared up again.", "再度升温。"),
     "growth": (
         "{authors:,} authors in the last hour, after {before:,} at the last notice.",
@@ -75,7 +78,7 @@ def say(name: str, **values: object) -> Words:
 
 
 def joined(*parts: Words | None) -> Words:
-    said = [part for part in parts if part]
+    said = [part for part in parts if part and part["en"]]
     return {"en": " ".join(p["en"] for p in said), "zh": "".join(p["zh"] for p in said)}
 
 

@@ -3,6 +3,7 @@
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from stream_app.delivery.channel import SEVERITIES, Rule, Severity
 from stream_app.delivery.message import Status
@@ -39,6 +40,15 @@ class Update(Struct, frozen=True):
     reason: Words
     title: Words = {}
     authors: int | None = None
+    developments: tuple[int, ...] = ()
+    """Those that its reason tells."""
+    number: int = 0
+    """That of the post that caused it, if one did."""
+
+    @property
+    def is_news(self) -> bool:
+        """Whether it is sent for its developments alone."""
+        return self.status == "escalated" and bool(self.developments) and self.authors is None
 
 
 class Notice(Struct, frozen=True):
@@ -51,6 +61,8 @@ class Notice(Struct, frozen=True):
     events: tuple[int, ...] = ()
     subject: str = ""
     """The term, focus or series."""
+    number: int = 0
+    """That of the post that caused it, if one did."""
 
 
 class Alert(Struct, frozen=True, kw_only=True):
@@ -62,6 +74,8 @@ class Alert(Struct, frozen=True, kw_only=True):
     account: Account
     events: tuple[int, ...]
     history: tuple[Update, ...]
+    attached: dict[int, int] = {}
+    """The number of the post at which each event became the alert's, where that is known."""
 
     @property
     def latest(self) -> Update:
@@ -85,13 +99,24 @@ class Alert(Struct, frozen=True, kw_only=True):
         return self.history[-1].at if self.history[-1].status == "resolved" else None
 
     def after(self, notice: Notice) -> "Alert":
+        steps = [replace(notice.update, number=notice.number)] if notice.update else []
+        new = [event for event in notice.events if event not in self.events]
         return Alert(
             id=self.id,
             rule=self.rule,
             subject=self.subject,
             account=notice.account or self.account,
             events=tuple(dict.fromkeys(self.events + notice.events)),
-            history=(*self.history, notice.update) if notice.update else self.history,
+            history=(*self.history, *steps),
+            attached=self.attached | dict.fromkeys(new, notice.number),
+        )
+
+    def as_of(self, cutoff: int, time: int) -> "Alert":
+        """Give its history and events as they stood at a post's number, and before a time."""
+        return replace(
+            self,
+            events=tuple(event for event in self.events if self.attached.get(event, 0) <= cutoff),
+            history=tuple(u for u in self.history if u.number <= cutoff and u.at < time),
         )
 
     @classmethod

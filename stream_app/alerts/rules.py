@@ -32,6 +32,7 @@ class Rules(_Section):
     least_authors: Annotated[int, Field(ge=2, le=100_000)] = 4
     critical_authors: Annotated[int, Field(ge=2, le=100_000)] = 10
     escalate_by: Annotated[float, Field(ge=1.5, le=1000)] = 4.0
+    update_minutes: Annotated[float, Field(ge=0, le=1440)] = 10.0
     resolve_hours: Annotated[float, Field(ge=0.1, le=72)] = 3.0
     negative_rise: Annotated[float, Field(gt=0, lt=1)] = 0.25
     forecast_negative_share: Annotated[float, Field(gt=0, le=1)] = 0.6

@@ -1,6 +1,7 @@
 """The rules that are tested post by post: bursts, negative surges and watched terms."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from math import ceil, log
 
 from msgspec.structs import replace
@@ -9,6 +10,7 @@ from models.bursts.scan import Excess
 from models.bursts.voices import HOUR, Chorus, Voice
 from models.concerns.harm import Harm, HarmReader
 from models.events.single_pass import Changes, Ending
+from models.text.cleaning import without_hashtags
 from models.text.sketches import sketches
 from producers.lines import Mode
 from stream_app.alerts.accounts import Archive
@@ -21,8 +23,11 @@ from stream_app.names import alert_name
 from stream_app.pipeline.records import EnrichedPost, Entry
 from stream_app.pipeline.watches import Matcher
 from stream_app.pipeline.windows import DAY
+from stream_app.reading.dossier import News
 
 _LATE = 3 * HOUR * 60_000  # behind the stream, a post is history and no news
+_LEAD = 80  # characters
+_ADVICE = re.compile("如遇|如果|如发生|一旦|万一|[预谨严]防|防范|怎么办|保险")
 _MARGIN = 3.0  # on the surprise, for the chance that the model understates
 _SURGE_PAUSE = 10 * 60_000  # before a surge that a story explains is looked at again
 
@@ -39,8 +44,13 @@ class Sentinel:
         vigil: Vigil,
         choruses: dict[int, Chorus],
         archive: Archive,
+        past: Callable[[int, int], Sequence[News]],
     ) -> None:
-        """`choruses` must have those of every event that the batch or a held voice touches."""
+        """`choruses` must have those of every event that the batch or a held voice touches.
+
+        `past` gives an event's developments up to a post's number.
+        """
+        self._past, self._number = past, 0
         self._watch, self._rules, self._harm, self._matcher = watch, rules, harm, terms
         self._vigil, self._choruses, self._traffic = vigil, choruses, vigil.traffic
         self._terms = {term.query: term for term in rules.terms_of(watch)}
@@ -49,41 +59,85 @@ class Sentinel:
         vigil.terms = {query: vigil.terms.get(query) or Chorus() for query in self._terms}
 
     def keep(
-        self, first: int, entries: Sequence[Entry], changes: Changes, now: int
+        self,
+        first: int,
+        entries: Sequence[Entry],
+        changes: Changes,
+        forms: Sequence[str],
+        news: Mapping[int, Sequence[News]],
+        now: int,
     ) -> Iterator[tuple[Notice, Mode]]:
         """Give each notice with the mode of the post that caused it. No post counts after `now`."""
-        endings, notices = changes.ended[::-1], self._stories.notices
+        endings = changes.ended[::-1]
         drawn = sketches([entry.post.text for entry in entries])
-        posts = zip(entries, changes.events, changes.copies, drawn, strict=True)
-        for number, (entry, event, copy, sketch) in enumerate(posts, first):
-            post = entry.post
+        posts = zip(entries, changes.events, changes.copies, drawn, forms, strict=True)
+        for number, (entry, event, copy, sketch, form) in enumerate(posts, first):
+            post, self._number = entry.post, number
             time = min(post.created_at, now)
             if post.precision == "day":  # it may be as new as the stream
                 time = max(time, min(self._vigil.clock.mark, time + DAY - 1))
             voice = Voice(number, time, post.author, sketch, (post.negative or 0) >= 500)
-            if time > self._vigil.clock.mark - _LATE:
-                self._take(voice, post, event, copy)
-            elif post.precision != "day" and not copy:
+            timely, advert = time > self._vigil.clock.mark - _LATE, form == "promotion"
+            if timely:
+                self._take(voice, post, event, copy, advert)
+            elif post.precision != "day" and not copy and not advert:
                 self._remember(voice, event)
             while endings and endings[-1].sequence <= number:
                 self._end(endings.pop())
-            while notices:
-                yield notices.pop(0), entry.mode
+            if timely and number in news:
+                self._report(news[number], time)
+            if self._stories.notices:
+                yield from ((notice, entry.mode) for notice in self._notices())
 
-    def _take(self, voice: Voice, post: EnrichedPost, event: int, copy: bool) -> None:
-        vigil = self._vigil
-        if post.precision != "day":  # or a whole day's posts would burst at midnight
+    def merge(self, ending: Ending, news: Sequence[News]) -> list[Notice]:
+        """Follow a merge that a user has asked for."""
+        self._number = ending.sequence
+        self._end(ending)
+        self._report(news, self._vigil.clock.mark)
+        return self._notices()
+
+    def _notices(self) -> list[Notice]:
+        notices = [replace(notice, number=self._number) for notice in self._stories.notices]
+        self._stories.notices.clear()
+        return notices
+
+    def _report(self, news: Sequence[News], time: int) -> None:
+        """On a quiet feed every post is a leap in time, so news waits for no second post."""
+        stories = self._stories
+        told = [(story, each) for each in news if (story := stories.by_event.get(each.event))]
+        for story, each in told:
+            stories.brief(story, [each])
+        for story, _ in told:
+            stories.update(min(time, self._vigil.clock.mark + 2 * DAY), story)
+
+    def _take(self, voice: Voice, post: EnrichedPost, event: int, copy: bool, advert: bool) -> None:
+        vigil, grave, promoted = self._vigil, False, advert
+        if advert:  # a report of harm can look like one, and then it counts as any text does
+            advert = copy or not self._is_grave(post.text)
+        elif copy and not voice.sketch:
             # Many people write 地震了 at once, and none of them is copying.
-            counts = not copy or (not voice.sketch and self._harm.read(post.text) == Harm.GRAVE)
+            grave = self._harm.read(post.text) == Harm.GRAVE
+        if post.precision != "day":  # or a whole day's posts would burst at midnight
+            counts = not advert and (grave or not copy)
             vigil.clock.see(voice.time)
             if vigil.held or vigil.clock.ahead:
                 self._hold([(voice, event)] if counts else [])
-            elif counts:
-                self._count(voice, event, post.text)
+            elif not (counts and self._count(voice, event, post.text)) and not promoted:
+                self._relay(voice, event, post.text)
             self._advance(vigil.clock.mark)
-        for query in self._matcher.matches(post.text) if self._terms else ():
+        for query in self._matcher.matches(post.text) if self._terms and not advert else ():
             if query in self._terms:
                 self._term(self._terms[query], voice, post.text, copy)
+
+    def _relay(self, voice: Voice, event: int, text: str) -> None:
+        """Let each account that passes on a report of harm count, until the event has an alert."""
+        if voice.sketch and event and event not in self._stories.by_event and self._is_grave(text):
+            self._count(replace(voice, sketch=0), event, text)
+
+    def _is_grave(self, text: str) -> bool:
+        """Say whether a text leads with danger to life. Round-ups and safety advice do not."""
+        lead = without_hashtags(text[: 3 * _LEAD]).strip()[:_LEAD]
+        return self._harm.read(lead) == Harm.GRAVE and not _ADVICE.search(lead)
 
     def _remember(self, voice: Voice, event: int) -> None:
         """History raises no alert, but it is the past against which a lagging source is tested."""
@@ -113,15 +167,19 @@ class Sentinel:
         daily = 24 * HOUR * (traffic.voices.older + 1) / (traffic.observed + 1)
         return log(max(daily, 100) / self._rules.false_alarms_per_day) + _MARGIN
 
-    def _count(self, voice: Voice, event: int, text: str | None) -> None:
+    def _count(self, voice: Voice, event: int, text: str | None) -> bool:
+        """Say whether it was a new voice in its event."""
         self._advance(voice.time)
         chorus = self._choruses.get(event)
         if chorus is None:
             chorus = Chorus()
             if event:
                 self._choruses[event] = chorus
-        if not chorus.hear(voice):
-            return
+        if heard := chorus.hear(voice):
+            self._test(voice, event, chorus, text)
+        return heard
+
+    def _test(self, voice: Voice, event: int, chorus: Chorus, text: str | None) -> None:
         story = self._stories.by_event.get(event)
         if story and story.resolved_at is None:
             self._stories.hear(story, voice, text)
@@ -143,12 +201,14 @@ class Sentinel:
         if story and story.resolved_at is None:
             story.usual += excess.expected * HOUR / excess.minutes
             stories.attach(story, event, chorus)
+            stories.brief(story, self._past(event, self._number))
             stories.review(story, voice.time)
             return
         story = story or Story(alert_name(self._watch, "burst", voice.number), "burst")
         story.usual = excess.expected * HOUR / excess.minutes
         story.chorus = Chorus(chorus.end, chorus.counts.copy())
         stories.attach(story, event)
+        stories.brief(story, self._past(event, self._number))
         minutes = excess.minutes
         if len(spanned) == excess.voices:
             times = [each.time for each in spanned]
@@ -217,10 +277,15 @@ class Sentinel:
         if not into:
             return
         other = stories.by_event.get(into)
+        if story:
+            story.bulletin.follow(ending.id, into)
         if story and other and story is not other:
             stories.join(story, other, vigil.clock.mark)
         elif story:
             stories.attach(story, into)
+            stories.brief(story, self._past(into, self._number))
+        elif other and not story:
+            stories.brief(other, self._past(ending.id, self._number))
         if chorus:
             self._choruses.setdefault(into, Chorus()).absorb(chorus)
 

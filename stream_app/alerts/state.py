@@ -9,6 +9,7 @@ from models.bursts.kinship import Signature
 from models.bursts.scan import Traffic
 from models.bursts.voices import Chorus, Voice
 from models.concerns.harm import Harm
+from stream_app.alerts.bulletins import Bulletin
 from stream_app.alerts.severity import Mood
 from stream_app.delivery.channel import Rule, Severity
 from stream_app.pipeline.clock import Lane
@@ -39,6 +40,7 @@ class Story(Struct):
     peak: int = 0
     active_at: int = 0
     resolved_at: int | None = None
+    bulletin: Bulletin = field(default_factory=Bulletin)
 
 
 class Vigil(Struct):

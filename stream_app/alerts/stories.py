@@ -1,12 +1,20 @@
 """One story, one alert: it fires, takes in its follow-ups, escalates and resolves."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
 from models.bursts.voices import HOUR, Chorus, Voice
 from models.concerns.harm import Harm, HarmReader
-from stream_app.alerts.accounts import Archive, account, signature, tellings, term_account
+from stream_app.alerts.accounts import (
+    Archive,
+    account,
+    news_account,
+    signature,
+    tellings,
+    term_account,
+)
+from stream_app.alerts.bulletins import announcement, is_grave
 from stream_app.alerts.reasons import joined, say
 from stream_app.alerts.record import Notice, Update, Words
 from stream_app.alerts.rules import Rules
@@ -15,6 +23,7 @@ from stream_app.alerts.state import Story
 from stream_app.delivery.channel import SEVERITIES, Severity
 from stream_app.delivery.message import Status
 from stream_app.pipeline import windows
+from stream_app.reading.dossier import News
 from stream_app.store.as_of import CitedPost
 
 _EARLIEST = 4
@@ -22,6 +31,7 @@ _CALM_VOICES, _CALM_OF_PEAK = 3, 0.02  # an hour
 _STALE_DAYS = 3  # without growth, after which a level is the usual one
 _REMEMBERED = 2 * windows.DAY
 _BETWEEN_STEPS = 10 * 60_000
+_BETWEEN_CRITICAL_STEPS = windows.HOUR  # the desk is watching by then, and waits for facts
 
 
 class Stories:
@@ -105,13 +115,29 @@ class Stories:
         """Escalate a story that has turned graver, or grown by a clear step."""
         hourly, (severity, ground) = sum(story.chorus.counts), self._judge(story)
         step = self._rules.escalate_by * max(story.told, self._rules.least_authors)
-        grown = hourly >= step and time - story.told_at >= _BETWEEN_STEPS
+        pause = _BETWEEN_CRITICAL_STEPS if story.severity == "critical" else _BETWEEN_STEPS
+        grown = hourly >= step and time - story.told_at >= pause
         story.harm = max(story.harm, harm_of(story.moods))
         if grown or severity != story.severity:
             size = "growth" if hourly > story.told else "level"
             reason = joined(say(size, authors=hourly, before=story.told), ground)
             story.active_at = max(story.active_at, time)
             self._tell(story, "escalated", severity, max(time, story.told_at), hourly, reason)
+
+    def brief(self, story: Story, news: Iterable[News]) -> None:
+        """Give a story developments of its events. Its next notice tells those that are new."""
+        for each in news:
+            story.bulletin.admit(each)
+
+    def update(self, time: int, only: Story | None = None) -> None:
+        """Tell the developments that have waited long enough. They reopen a resolved story."""
+        pause = round(self._rules.update_minutes * 60_000)
+        for story in [only] if only else self._stories:
+            if story.bulletin.is_due(time, pause, story.severity == "critical"):
+                status: Status = "escalated" if story.resolved_at is None else "firing"
+                at = max(time, story.told_at, story.resolved_at or 0)
+                story.resolved_at, story.active_at = None, max(story.active_at, at)
+                self._tell(story, status, story.severity, at, None, None)
 
     def join(self, one: Story, other: Story, time: int) -> Story:
         """Fold two stories whose events have merged into the open, graver or else older one."""
@@ -122,6 +148,7 @@ class Stories:
         for event in gone.events:
             self.attach(kept, event)
         self.notices.append(Notice(kept.id, kept.rule, None, events=tuple(gone.events)))
+        kept.bulletin.absorb(gone.bulletin)
         if gone.resolved_at is None:
             kept.chorus.absorb(gone.chorus)
             kept.told, kept.active_at = kept.told + gone.told, max(kept.active_at, gone.active_at)
@@ -131,6 +158,7 @@ class Stories:
 
     def expire(self, time: int, only: Story | None = None) -> None:
         """Resolve the stories that have been calm, and forget those that have long been so."""
+        self.update(time, only)
         calm = round(self._rules.resolve_hours * windows.HOUR)
         for story in [only] if only else self._stories.copy():
             if story.resolved_at is None and time >= story.active_at + calm:
@@ -180,14 +208,27 @@ class Stories:
         return [*{*story.earliest, *(voice.number for voice in story.chorus.recent[-MOODS:])}]
 
     def _tell(
-        self, story: Story, status: Status, severity: Severity, at: int, authors: int, reason: Words
+        self,
+        story: Story,
+        status: Status,
+        severity: Severity,
+        at: int,
+        authors: int | None,
+        reason: Words | None,
     ) -> None:
+        news = story.bulletin.send(at)
+        if any(map(is_grave, news)):
+            severity = max(severity, "warning", key=_rank)
         story.severity, story.told_at = severity, at
         story.told = story.chorus.last(HOUR, story.chorus.end)
         story.peak = max(story.peak, story.told)
         posts = self._archive(self._shown(story))
-        told = term_account(posts, story.subject) if story.rule == "term" else account(posts)
-        update = Update(at, status, severity, reason, told.title, authors)
+        if story.rule == "term":
+            told = term_account(posts, story.subject)
+        else:
+            told = news_account(posts, news, self._archive) if news else account(posts)
+        reason, named = joined(reason, announcement(news)), tuple(each.id for each in news)
+        update = Update(at, status, severity, reason, told.title, authors, named)
         self.notices.append(
             Notice(story.id, story.rule, update, told, tuple(story.events), story.subject)
         )

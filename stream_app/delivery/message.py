@@ -41,6 +41,8 @@ class Message(msgspec.Struct, frozen=True, kw_only=True):
     """The public record, which only a webhook receives."""
     live: bool = True
     """False for a replay, whose old event time does not mean that it was delayed."""
+    news: bool = False
+    """Whether it is sent for developments alone, and not because the story has grown."""
 
     @property
     def subject(self) -> str:

@@ -20,6 +20,7 @@ _ENGLISH = {
     "critical": "CRITICAL",
     "firing": "{}",
     "escalated": "{}, escalated",
+    "updated": "{}, updated",
     "resolved": "Resolved ({})",
     "summary": "Summary",
     "test": "Test",
@@ -40,6 +41,7 @@ _CHINESE = {
     "critical": "严重",
     "firing": "{}",
     "escalated": "{}（已升级）",
+    "updated": "{}（有更新）",
     "resolved": "已解除（{}）",
     "summary": "简报",
     "test": "测试",
@@ -129,7 +131,8 @@ def _entry(message: Message, detail: Detail, lang: str) -> str:
 def _heading(message: Message, lang: str) -> str:
     words = _WORDS[lang]
     if message.kind == "alert":
-        state = words[message.status].format(words[message.severity])
+        status = "updated" if message.news and message.status == "escalated" else message.status
+        state = words[status].format(words[message.severity])
         parts = [state, words.get(message.rule) or inert(message.rule, _NAME)]
     else:
         parts = [words[message.kind]]

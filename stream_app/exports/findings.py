@@ -10,6 +10,7 @@ from stream_app.exports.request import Export, Request, Values
 from stream_app.jobs.summary import Summary
 from stream_app.names import focus_name, topic_name
 from stream_app.pipeline.windows import ALWAYS
+from stream_app.store.schema import VOICES
 
 
 def _topics(request: Request) -> Iterator[Values]:
@@ -50,6 +51,9 @@ def summary_values(request: Request, summary: Summary) -> Values:
         *(before and before.posts, before and before.negative_share),
         *to_builtins([*subjects, summary.sensitive, summary.quotes]),
         briefing(summary, request.language),
+        *(getattr(now, voice) if now.has_voices else None for voice in VOICES),
+        now.opinion.negative_share if now.has_voices else None,
+        *to_builtins([summary.alerts, summary.folded, summary.review]),
     )
 
 
@@ -65,7 +69,8 @@ SUMMARIES = Export(
         *("watch", "window_start", "window_end", "partial", "revised", "posts", "copies"),
         *("negative", "neutral", "positive", "negative_share", "posts_before"),
         *("negative_share_before", "foci", "events", "new", "rising", "fading"),
-        *("sensitive_foci", "quotes", "text"),
+        *("sensitive_foci", "quotes", "text", *VOICES, "own_negative_share"),
+        *("alerts", "folded", "review"),
     ),
     _summaries,
 )

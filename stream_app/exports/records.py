@@ -1,13 +1,16 @@
 """Posts, events and rejects."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 
-from msgspec import msgpack
+from msgspec import msgpack, to_builtins
 
 from models.encoder.folder import LABELS
+from stream_app.exports.readings import development_record
 from stream_app.exports.request import Export, Request, Values
 from stream_app.names import event_name, focus_name, topic_name
 from stream_app.pipeline.records import EnrichedPost, Reject
+from stream_app.reading.chronicle import Chronicle
 from stream_app.settings import LexiconSettings
 from stream_app.store.bulk import StoredRow
 from stream_app.store.queries import EventSummary
@@ -16,13 +19,28 @@ from stream_app.store.queries import EventSummary
 def _posts(request: Request) -> Iterator[Values]:
     for watch, number in request.watches():
         for post in request.queries.posts(number):
-            labels = (
-                post.topic and topic_name(watch, post.topic),
-                post.dmmot_topic and topic_name(watch, post.dmmot_topic, "dmmot"),
-                post.focus and focus_name(watch, post.focus),
-                post.named.split(",") if post.named else [],
-            )
-            yield post_values(request, watch, post, post.root, post.copy, labels)
+            yield labelled_post_values(request, watch, post)
+
+
+def labelled_post_values(request: Request, watch: str, post: StoredRow) -> Values:
+    labels = (
+        post.topic and topic_name(watch, post.topic),
+        post.dmmot_topic and topic_name(watch, post.dmmot_topic, "dmmot"),
+        post.focus and focus_name(watch, post.focus),
+        post.named.split(",") if post.named else [],
+    )
+    voice = post.voice or _voice_reader()(post.text, post.copy)
+    return post_values(request, watch, post, post.root, post.copy, voice, labels)
+
+
+@cache
+def _voice_reader() -> Callable[[str, bool], str]:
+    """Read the voice of a post that was stored without one."""
+    from models.voices.reader import VoiceReader
+    from models.voices.voice import voice_in_stream
+
+    reader = VoiceReader()
+    return lambda text, copy: str(voice_in_stream(reader.read([text])[0], copy))
 
 
 def post_values(
@@ -31,6 +49,7 @@ def post_values(
     post: EnrichedPost | StoredRow,
     event: int | None,
     copy: bool,
+    voice: str | None,
     labels: Values = (None, None, None, ()),
 ) -> Values:
     """A post has no `labels` before its window's job."""
@@ -51,7 +70,7 @@ def post_values(
         *(text, post.region, event_name(watch, event) if event else None),
         *(post.sentiment, score, sentences, copy, post.author, post.url),
         *(post.parent_id, post.lat, post.lon, post.likes, post.reposts, post.comments),
-        *(post.model, *labels),
+        *(post.model, *labels, voice),
     )
 
 
@@ -73,11 +92,14 @@ def with_lexicon(settings: LexiconSettings) -> Export:
 def _events(request: Request) -> Iterator[Values]:
     for watch, number in request.watches():
         for event in request.queries.events(number):
-            yield event_values(request, watch, event)
+            yield event_values(request, watch, number, event)
 
 
-def event_values(request: Request, watch: str, event: EventSummary) -> Values:
+def event_values(request: Request, watch: str, number: int, event: EventSummary) -> Values:
     share, typical = event.negative_share, event.representative
+    chronicle = Chronicle(request.queries.readings(number), watch, request.calendar)
+    timeline = chronicle.developments(event.id)
+    tolls = chronicle.figures(event.id) if any(entry.figures for entry in timeline) else []
     return (
         *(event_name(watch, event.id), watch),
         *(event.description.title, event.description.keywords),
@@ -88,6 +110,9 @@ def event_values(request: Request, watch: str, event: EventSummary) -> Values:
         event.retired,
         [event_name(watch, merged) for merged in event.merged],
         event.stage,
+        chronicle.voices(event.id),
+        [development_record(entry, request.language) for entry in timeline],
+        to_builtins(tolls),
     )
 
 
@@ -104,7 +129,7 @@ POSTS = Export(
         *("id", "watch", "source", "created_at", "text", "region", "event_id", "sentiment"),
         *("sentiment_score", "sentences", "copy", "author", "url", "parent_id", "lat", "lon"),
         *("likes", "reposts", "comments", "model", "topic_id", "dmmot_topic_id", "focus_id"),
-        "sensitive_foci",
+        *("sensitive_foci", "voice"),
     ),
     _posts,
 )
@@ -112,7 +137,7 @@ EVENTS = Export(
     (
         *("id", "watch", "title", "keywords", "first_seen", "last_seen", "posts", "copies"),
         *("negative_share", "negative", "neutral", "positive", "representative_id"),
-        *("representative", "retired", "merged_ids", "stage"),
+        *("representative", "retired", "merged_ids", "stage", "voices", "developments", "figures"),
     ),
     _events,
 )

@@ -13,6 +13,7 @@ from stream_app.errors import ServiceError
 from stream_app.exports.request import Export, Request, Values, figure
 from stream_app.names import event_name, focus_name, topic_name
 from stream_app.series import VOLUME, Series, Timeline
+from stream_app.store.schema import VOICES
 from stream_app.store.trends import Kind, Trends
 
 _KINDS: dict[str, tuple[Kind, ...]] = {
@@ -28,10 +29,13 @@ _FIGURES = (
     *("posts", "copies", "negative", "neutral", "positive", "negative_share"),
     *("mean_score", "mean_negative_score", "mean_positive_score"),
 )
+_BY_VOICE = (*VOICES, "own_negative_share")
 
 
 def _figures(series: Series) -> list[tuple[float | None, ...]]:
+    """Give `_FIGURES`, then `_BY_VOICE`."""
     columns = [*map(series.__getitem__, _FIGURES[:5]), series.negative_share, *series.mean_scores()]
+    columns += [*series.by_voice(), series.own_negative_share]
     return [tuple(map(figure, row)) for row in np.column_stack(columns).tolist()]
 
 
@@ -84,7 +88,15 @@ def _regions(request: Request) -> Iterator[Values]:
             series = Series(totals[region][None].astype(float))
             interval = share(int(series["negative"][0]), int(series.scored[0]))
             bounds = (figure(interval.low), figure(interval.high)) if interval else (None, None)
-            yield watch, region or None, region in PROVINCES, *_figures(series)[0], *bounds
+            [figures], split = _figures(series), len(_FIGURES)
+            yield (
+                watch,
+                region or None,
+                region in PROVINCES,
+                *figures[:split],
+                *bounds,
+                *figures[split:],
+            )
 
 
 def _forecasts(request: Request) -> Iterator[Values]:
@@ -131,9 +143,17 @@ def _actuals(
     return {period.start: figure(value) for period, value in periods if period.end <= closed}
 
 
-SERIES = Export(("watch", "subject", "start", "end", "coverage", *_FIGURES), _series)
+SERIES = Export(("watch", "subject", "start", "end", "coverage", *_FIGURES, *_BY_VOICE), _series)
 REGIONS = Export(
-    ("watch", "region", "province", *_FIGURES, "negative_share_low", "negative_share_high"),
+    (
+        "watch",
+        "region",
+        "province",
+        *_FIGURES,
+        "negative_share_low",
+        "negative_share_high",
+        *_BY_VOICE,
+    ),
     _regions,
 )
 FORECASTS = Export(

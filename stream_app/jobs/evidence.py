@@ -6,14 +6,15 @@ from itertools import chain
 
 from models.events.description import describe, members_of, rank
 from models.text.quotes import quotation, substance
-from stream_app.jobs.summary import Quote
 from stream_app.jobs.tally import Tally
 from stream_app.pipeline.windows import Calendar, Period
+from stream_app.reading.records import Quote
 from stream_app.store.as_of import AsOf, CitedPost
 
 Name = tuple[str, int | str]
-"""A subject's kind (all, event, topic, focus or named) and its id."""
+"""A subject's kind and its id: all, event, topic, focus or named; or an event's own or promotion."""
 
+_SPOKEN = ("own", "news", None)
 _SAMPLE = 20
 _WORDS = 40
 _LEAST_QUOTE = 6  # characters
@@ -21,7 +22,7 @@ _ALIKE = 0.5  # the share of its character pairs that a quote may repeat
 
 
 class Evidence:
-    """An even sample of each wanted subject's posts in one period, without copies if it can be."""
+    """An even sample of each subject's posts in a period, without copies and promotion if it can."""
 
     def __init__(
         self,
@@ -31,17 +32,17 @@ class Evidence:
         wanted: Mapping[Name, int],
         calendar: Calendar,
     ) -> None:
-        """`wanted` gives each subject's number of distinct posts."""
+        """`wanted` gives the number of each subject's posts that are to be drawn from."""
         self._calendar, self._quoted = calendar, list[set[str]]()
         self.stories: dict[Name, Counter[int]] = defaultdict(Counter)
-        """The events of each wanted subject's distinct posts."""
+        """The events of those posts."""
         keys: dict[Name, list[bytes]] = defaultdict(list)
         seen: Counter[Name] = Counter()
         for chunk in posts.members(period) if wanted else ():
-            for key, _, event, copy, topic, _, _, named in chunk:
-                root = tally.roots.get(event, 0)
-                for name in _names(root, tally, topic, named):
-                    if name in wanted and (not copy or not wanted[name]):
+            for key, _, event, copy, voice, topic, _, _, named in chunk:
+                root, spoken = tally.roots.get(event, 0), not copy and voice in _SPOKEN
+                for name in _names(root, tally, voice, topic, named):
+                    if name in wanted and (spoken or not wanted[name] or name[0] == "promotion"):
                         self.stories[name][root] += 1
                         seen[name] += 1
                         if len(keys[name]) * wanted[name] < seen[name] * _SAMPLE:
@@ -52,9 +53,12 @@ class Evidence:
     def posts(self, name: Name) -> list[CitedPost]:
         return self._posts[name]
 
-    def title(self, name: Name) -> tuple[str, tuple[str, ...]]:
+    def title(self, name: Name, hashtags: bool = True) -> tuple[str, tuple[str, ...]]:
         """Give an event's title and keywords, as its posts in this period put it."""
-        description = describe(members_of(self._posts[name]))
+        if not self._posts[name]:  # retention has dropped them
+            return "", ()
+        members = members_of(self._posts[name])
+        description = describe(members if hashtags else [m._replace(hashtags="") for m in members])
         return description.title, description.keywords
 
     def is_cohesive(self, name: Name) -> bool:
@@ -76,10 +80,16 @@ class Evidence:
         return tuple(sorted(kept, key=lambda word: 3 * held[word] < peak))
 
     def typical(self, name: Name, words: Collection[str], most: int) -> tuple[Quote, ...]:
-        """Quote the most central posts that touch on `words`, and that the page has not quoted."""
-        posts = self._posts[name]
-        ordered = (posts[at] for at in rank(members_of(posts)))
-        return self._quotes(ordered, lambda _: words, most, 2, self._quoted)
+        """Quote the most central posts that touch on `words`, and that the page has not quoted.
+
+        They are in their writers' own words. Only where there are none is one of the others quoted.
+        """
+        posts = self._posts.get(("own", name[1])) if name[0] == "event" else None
+        posts = posts or [post for post in self._posts[name] if post.voice in ("own", None)]
+        if not posts:
+            posts, most = self._posts[name], 1
+        ordered = (posts[at] for at in rank(members_of(posts))) if posts else ()
+        return self._quotes(ordered, lambda _: words, most, min(most, 2), self._quoted)
 
     def quotes(
         self, posts: Iterable[CitedPost], words: Callable[[CitedPost], Collection[str]], most: int
@@ -104,7 +114,7 @@ class Evidence:
             if substance(text) < 2 or _repeats(pairs, quoted):
                 continue
             time = self._calendar.local(post.created_at)
-            quote = Quote(text, post.id, post.source, time, post.url)
+            quote = Quote(text, post.id, post.source, time, post.url, post.voice)
             touches = sum(word in text.lower() for word in sought) >= min(2, len(sought))
             if not touches or substance(text) < _LEAST_QUOTE:
                 lesser.append((quote, pairs))
@@ -124,7 +134,10 @@ def _repeats(pairs: set[str], quoted: Iterable[set[str]]) -> bool:
     return any(len(pairs & other) > _ALIKE * min(len(pairs), len(other)) for other in quoted)
 
 
-def _names(root: int, tally: Tally, topic: int | None, named: str | None) -> Iterator[Name]:
+def _names(
+    root: int, tally: Tally, voice: str | None, topic: int | None, named: str | None
+) -> Iterator[Name]:
+    yield voice or "", root
     yield "all", ""
     yield "event", root
     if row := tally.topics.get(topic or 0):

@@ -136,12 +136,9 @@ class Labeller:
             groups = defaultdict(list)
             for post in chunk:
                 time = post.created_at
-                added = (
-                    time,
-                    time,
-                    *measures(post.sentiment, post.negative, post.positive, post.copy),
-                )
-                for subject in _subjects(
+                sums = measures(post.sentiment, post.negative, post.positive, post.copy, post.voice)
+                added = time, time, *sums
+                for subject in subjects_of(
                     post, fresh.get(post.key, post), self._calendar.hour(time)
                 ):
                     groups[subject].append(added)
@@ -170,7 +167,7 @@ class Labeller:
         }
 
 
-def _subjects(post: WindowPost, label: Label | WindowPost, hour: int) -> list[_Subject]:
+def subjects_of(post: WindowPost, label: Label | WindowPost, hour: int) -> list[_Subject]:
     numbers = post.event, label.topic, label.dmmot_topic, label.focus
     subjects = [(kind, str(n), hour) for kind, n in zip(_NUMBERED, numbers, strict=True) if n]
     subjects.append(("all", "", hour))

@@ -8,16 +8,25 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from models.events.stages import stage
+from models.events.titles import without_tolls
 from stream_app.jobs.evidence import Evidence, Name
 from stream_app.jobs.naming import NamedFoci
+from stream_app.jobs.situation import Digest, Standby, stale_tag, standing_alerts
 from stream_app.jobs.summary import THIN, Subject, Summary, Volume
 from stream_app.jobs.tally import LEAST_SUBJECT, Counted, Tally, leading
 from stream_app.names import event_name, focus_name, topic_name
-from stream_app.pipeline.windows import DAY, Calendar, Job, Period
+from stream_app.pipeline.windows import DAY, Job, Period
+from stream_app.reading.chronicle import Chronicle
+from stream_app.settings import Settings
+from stream_app.store.alerts import Alerts
 from stream_app.store.as_of import AsOf
+from stream_app.store.corrections import given_title
 from stream_app.store.findings import Findings
+from stream_app.store.outbox import Transaction
+from stream_app.store.readings import Readings
 
 _LEADING, _CHANGES, _TOPICS, _KEYWORDS = 5, 4, 4, 6
+_FOLDED = 3
 _NOTABLE = 0.01  # of a period's distinct posts, for a change to be worth a line
 _LEAST_NEW = 5  # distinct posts; small talk often runs to three or four
 _SAME_WORDS = 0.5
@@ -37,32 +46,55 @@ class Summariser:
 
     def __init__(
         self,
-        watch: str,
+        name: str,
+        watch: int,
         job: Job,
-        posts: AsOf,
-        findings: Findings,
-        calendar: Calendar,
+        connection: Transaction,
+        settings: Settings,
         named: NamedFoci,
     ) -> None:
-        self._watch, self._job, self._calendar, self._named = watch, job, calendar, named
-        self._posts, self._findings = posts, findings
+        self._watch, self._job, self._named = name, job, named
+        self._connection, self._number = connection, watch
+        calendar = self._calendar = settings.calendar()
+        self._posts, self._findings = (
+            AsOf(connection, watch, job.cutoff),
+            Findings(connection, watch),
+        )
         self._earlier = (calendar.day if job.kind == "day" else calendar.window)(job.start - 1)
-        self._tally = Tally.read(job.period, self._earlier, job.partial, posts, findings)
-        self._thin = self._tally.now.whole.distinct < THIN
+        self._tally = Tally.read(
+            job.period, self._earlier, job.partial, self._posts, self._findings
+        )
+        self._thin = self._tally.now.whole.spoken < THIN
         self._topics_before = self._count_topics_before()
+        chronicle = Chronicle(Readings(connection, watch, job.cutoff), name, calendar)
+        self._digest = Digest(chronicle, job.period, self._earlier, calendar)
 
     def summary(self) -> Summary:
         job, now, before = self._job, self._tally.now, self._tally.before
         foci = [] if self._thin else leading(now.foci)[: _LEADING + 2]
-        candidates = self._candidates()
-        evidence = self._evidence(job.period, self._wanted({*chain(*candidates[:3])}, foci))
+        candidates, alerts, adverts = self._candidates(), self._alerts(), self._adverts()
+        leads = {root for _, roots in alerts for root in roots[:1] if root in now.events}
+        wanted = self._wanted({*chain(*candidates[:3]), *leads}, foci)
+        wanted |= {("own", event): now.events[event].own for event in (*leads, *candidates.leading)}
+        wanted |= {("promotion", event): now.events[event].promotion for event in adverts}
+        evidence = self._evidence(job.period, wanted)
         shown, events = self._events(candidates, evidence)
 
-        whole = evidence.quotes(evidence.posts(("all", "")), lambda _: (), 5) if self._thin else ()
+        stories = tuple(self._story(alert, roots, evidence) for alert, roots in alerts)
+        told = {root for _, roots in alerts for root in roots}
+        few = (
+            sorted(evidence.posts(("all", "")), key=lambda p: p.voice != "own")
+            if self._thin
+            else ()
+        )
+        whole = evidence.quotes(few, lambda _: (), 5) if now.whole.spoken else ()
         sensitive = tuple(self._named_focus(name, evidence) for name in self._named.names)
         led = self._foci(foci, evidence, events)
         quoted = tuple(
-            replace(events[e], quotes=evidence.typical(("event", e), events[e].keywords, 2))
+            replace(
+                events[e] if e in told else self._with_news(events[e], [e], evidence),
+                quotes=evidence.typical(("event", e), events[e].keywords, 2),
+            )
             for e in shown.leading
         )
         growing = [t for focus in led for t in focus.topics[1:] if t.trend == "rising"]
@@ -82,9 +114,83 @@ class Summariser:
             rising=(*(events[event] for event in shown.rising), *growing)[:_CHANGES],
             fading=tuple(events[event] for event in shown.fading),
             sensitive=sensitive,
-            quotes=whole,
+            quotes=tuple(sorted(whole, key=lambda quote: quote.created_at)),
             untimed=now.untimed,
+            alerts=stories,
+            folded=tuple(self._advert(event, evidence) for event in adverts),
+            review=(),
         )
+
+    def _alerts(self) -> list[tuple[Standby, list[int]]]:
+        """Give each with its events, from the period's largest."""
+        job, now = self._job, self._tally.now.events
+        stored = Alerts(self._connection, self._number).open_during(job.period)
+        found = []
+        for standby in standing_alerts(stored, job.period, job.cutoff):
+            roots = self._posts.roots(standby.alert.events)
+            own = dict.fromkeys(roots[event] for event in standby.alert.events)
+            found.append((standby, sorted(own, key=lambda root: -now.get(root, Volume()).spoken)))
+        return found
+
+    def _story(self, standby: Standby, roots: Sequence[int], evidence: Evidence) -> Subject:
+        """Tell an alert by all of its events, under the title of the largest."""
+        (alert, severity, state), tally = standby, self._tally
+        now, before = (
+            sum((side.events.get(root, Volume()) for root in roots), Volume())
+            for side in (tally.now, tally.before)
+        )
+        titles = {key: without_tolls(title) for key, title in alert.latest.title.items()}
+        subject = self._subject(
+            now,
+            before.posts,
+            id=alert.id,
+            title=titles.get("zh", ""),
+            severity=severity,
+            state=state,
+        )
+        if not roots:
+            notice = {
+                key: f"{titles.get(key, '')} · {why}" for key, why in alert.latest.reason.items()
+            }
+            return replace(subject, before=None, trend=None, notice=notice)
+        firsts = [first for first, _ in self._histories({*roots}).values()]
+        subject = replace(
+            subject,
+            event_id=event_name(self._watch, roots[0]),
+            first_seen=self._calendar.local(min(firsts)) if firsts else None,
+        )
+        if now.posts:
+            title, keywords = self._title(roots[0], evidence)
+            quotes = evidence.typical(("event", roots[0]), keywords, 3)
+            subject = replace(
+                subject, title=title or subject.title, keywords=keywords, quotes=quotes
+            )
+        return self._with_news(subject, roots, evidence) if now.posts else subject
+
+    def _with_news(self, subject: Subject, roots: Sequence[int], evidence: Evidence) -> Subject:
+        developments, figures = self._digest.read(roots)
+        stale = stale_tag(evidence.posts(("event", roots[0])), figures)
+        return replace(subject, developments=developments, figures=figures, stale_tag=stale)
+
+    def _adverts(self) -> list[int]:
+        sizes = {event: volume.promotion for event, volume in self._tally.now.events.items()}
+        large = (event for event, size in sizes.items() if size >= _LEAST_NEW)
+        return sorted(large, key=lambda event: (-sizes[event], event))[:_FOLDED]
+
+    def _advert(self, event: int, evidence: Evidence) -> Subject:
+        whole = self._tally.now.events[event]
+        # An advert that rides on a story's hashtag must not go by that story's name.
+        title, keywords = evidence.title(("promotion", event), 2 * whole.promotion > whole.posts)
+        now, before = (
+            side.events.get(event, Volume()).promotion
+            for side in (self._tally.now, self._tally.before)
+        )
+        name = event_name(self._watch, event)
+        return self._subject(Volume(now), before, id=name, title=title, keywords=keywords)
+
+    def _title(self, event: int, evidence: Evidence) -> tuple[str, tuple[str, ...]]:
+        title, keywords = evidence.title(("event", event))
+        return given_title(self._connection, self._number, [event]) or title, keywords
 
     def _candidates(self) -> _Lists:
         """Choose by counts alone, and more than can be shown."""
@@ -104,7 +210,7 @@ class Summariser:
         """Keep the events that hang together, and as new only those with no earlier post."""
         now, before = self._tally.now.events, self._tally.before.events
         faded = self._evidence(
-            self._earlier, {("event", event): before[event].distinct for event in candidates.fading}
+            self._earlier, {("event", event): before[event].spoken for event in candidates.fading}
         )
         largest, unseen, rising, fading = (
             [event for event in events if source.is_cohesive(("event", event))]
@@ -113,7 +219,7 @@ class Summariser:
         largest, fading = largest[:_LEADING], fading[:_CHANGES]
         histories = self._histories({*largest, *unseen, *rising, *fading})
         born = [event for event in unseen if histories[event][0] >= self._job.start]
-        new = [event for event in born if now[event].distinct >= _LEAST_NEW][:_CHANGES]
+        new = [event for event in born if now[event].spoken >= _LEAST_NEW][:_CHANGES]
         rising = [event for event in rising if event not in new][:_CHANGES]
         sources = dict.fromkeys(fading, faded) | dict.fromkeys([*largest, *new, *rising], evidence)
         events = {
@@ -122,8 +228,8 @@ class Summariser:
         return _Lists(largest, new, rising, fading), events
 
     def _notable(self, side: Counted) -> list[int]:
-        least = _NOTABLE * side.whole.distinct
-        return [event for event in leading(side.events) if side.events[event].distinct >= least]
+        least = _NOTABLE * side.whole.spoken
+        return [event for event in leading(side.events) if side.events[event].spoken >= least]
 
     def _wanted(self, events: Collection[int], foci: Sequence[int]) -> dict[Name, int]:
         now = self._tally.now
@@ -132,7 +238,7 @@ class Summariser:
         volumes |= {("focus", focus): now.foci[focus] for focus in foci}
         volumes |= {("topic", t): now.topics[t] for focus in foci for t in self._topics_of(focus)}
         volumes |= {("named", name): volume for name, volume in now.named.items()}
-        return {name: volume.distinct for name, volume in volumes.items()}
+        return {name: volume.spoken for name, volume in volumes.items()}
 
     def _evidence(self, period: Period, wanted: Mapping[Name, int]) -> Evidence:
         return Evidence(self._posts, period, self._tally, wanted, self._calendar)
@@ -145,16 +251,16 @@ class Summariser:
             for row in self._findings.hours("event", member, Period(0, self._job.end)):
                 first[event] = min(first.get(event, row.first), row.first)
                 hours[event][row.hour] += row.posts
-        return {event: (first[event], hours[event]) for event in events}
+        return {event: (first[event], hours[event]) for event in first}
 
     def _event_trend(self, event: int) -> str | None:
         now, before = self._tally.now.events, self._tally.before.events
-        return self._tally.trend(*(side.get(event, Volume()).distinct for side in (now, before)))
+        return self._tally.trend(*(side.get(event, Volume()).spoken for side in (now, before)))
 
     def _event(
         self, event: int, evidence: Evidence, history: tuple[int, Counter[int]], new: bool
     ) -> Subject:
-        tally, (title, keywords) = self._tally, evidence.title(("event", event))
+        tally, (title, keywords) = self._tally, self._title(event, evidence)
         now = (tally.now.latest or 0) + 1 if self._job.partial else self._job.end
         before = tally.before.events.get(event, Volume()).posts
         subject = self._subject(
@@ -213,8 +319,8 @@ class Summariser:
         words = _distinct(
             evidence.borne_out(("topic", topic), self._tally.topics[topic].words.split())
         )
-        least = max(LEAST_SUBJECT, _NOTABLE * self._tally.now.whole.distinct)
-        if len(words) < 2 or volume.distinct < least:
+        least = max(LEAST_SUBJECT, _NOTABLE * self._tally.now.whole.spoken)
+        if len(words) < 2 or volume.spoken < least:
             return None
         name, before = topic_name(self._watch, topic), self._topics_before.get(topic, 0)
         return self._subject(volume, before, id=name, title=" ".join(words[:4]), keywords=words)
@@ -243,6 +349,7 @@ class Summariser:
             before=before if tally.before.whole.posts else None,
             trend=tally.trend(volume.posts, before),
             negative_share=volume.negative_share,
+            own_negative_share=volume.opinion.negative_share if volume.own >= THIN else None,
             **fields,
         )
 

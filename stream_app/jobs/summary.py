@@ -3,27 +3,24 @@
 from collections.abc import Callable
 from datetime import datetime
 from operator import add
-from typing import Literal
+from typing import Literal, TypeVar
 
 from msgspec import Struct
 from msgspec.structs import astuple, replace
 
 from models.events.stages import Stage
+from models.figures.figure import Kind
+from stream_app.delivery.channel import Severity
+from stream_app.reading.records import Claim, Development, Quote, Toll
+from stream_app.review.items import Item
 
 THIN = 10
 """Under this many distinct posts, a period is quoted and not summarised."""
 
 Trend = Literal["new", "rising", "steady", "fading"]
+AlertState = Literal["new", "continuing", "resolved"]
 
-
-class Quote(Struct, frozen=True):
-    """`text` is an unbroken piece of the post as written."""
-
-    text: str
-    post_id: str
-    source: str
-    created_at: datetime
-    url: str | None
+_Quoted = TypeVar("_Quoted", Claim, Development)
 
 
 class Volume(Struct, frozen=True):
@@ -34,6 +31,14 @@ class Volume(Struct, frozen=True):
     negative: int = 0
     neutral: int = 0
     positive: int = 0
+    own: int = 0
+    news: int = 0
+    promotion: int = 0
+    copied: int = 0
+    """The copies that are no promotion."""
+    own_negative: int = 0
+    own_neutral: int = 0
+    own_positive: int = 0
 
     def __add__(self, other: "Volume") -> "Volume":
         return Volume(*map(add, astuple(self), astuple(other)))
@@ -41,6 +46,22 @@ class Volume(Struct, frozen=True):
     @property
     def distinct(self) -> int:
         return self.posts - self.copies
+
+    @property
+    def has_voices(self) -> bool:
+        """False if some of the posts were stored without one."""
+        return self.own + self.news + self.promotion + self.copied == self.posts
+
+    @property
+    def spoken(self) -> int:
+        """The posts that are neither copies nor promotion."""
+        return self.own + self.news if self.has_voices else self.distinct
+
+    @property
+    def opinion(self) -> "Volume":
+        """The posts in their writers' own words, or all of them where that is not known."""
+        moods = self.own_negative, self.own_neutral, self.own_positive
+        return Volume(self.own, 0, *moods) if self.has_voices else self
 
     @property
     def scored(self) -> int:
@@ -51,8 +72,16 @@ class Volume(Struct, frozen=True):
         return round(self.negative / self.scored, 4) if self.scored else None
 
 
+class StaleTag(Struct, frozen=True):
+    """A hashtag that gives a superseded figure."""
+
+    hashtag: str
+    kind: Kind
+    count: int
+
+
 class Subject(Struct, frozen=True, kw_only=True):
-    """An event, a topic or a focus, in one period. `before` is None if the one before is blank."""
+    """An event, topic, focus or alert in one period. `before` is None after a blank period."""
 
     id: str
     title: str
@@ -70,6 +99,30 @@ class Subject(Struct, frozen=True, kw_only=True):
     """The event that makes up most of a focus."""
     first_seen: datetime | None = None
     stage: Stage | None = None
+    own_negative_share: float | None = None
+    """Among its posts in their writers' own words, if they are enough."""
+    developments: tuple[Development, ...] = ()
+    figures: tuple[Toll, ...] = ()
+    stale_tag: StaleTag | None = None
+    severity: Severity | None = None
+    """An alert's gravest in the period."""
+    state: AlertState | None = None
+    notice: dict[str, str] = {}
+    """The title and reason of an alert that has no event, by language."""
+
+    def quoting(self, keep: Callable[[Quote], bool]) -> "Subject":
+        figures = tuple(
+            replace(
+                toll,
+                latest=_quoting(toll.latest, keep),
+                earlier=tuple(_quoting(claim, keep) for claim in toll.earlier),
+                conflicts=tuple(_quoting(claim, keep) for claim in toll.conflicts),
+            )
+            for toll in self.figures
+        )
+        developments = tuple(_quoting(entry, keep) for entry in self.developments)
+        quotes = tuple(filter(keep, self.quotes))
+        return replace(self, quotes=quotes, developments=developments, figures=figures)
 
 
 class Summary(Struct, frozen=True, kw_only=True):
@@ -96,10 +149,32 @@ class Summary(Struct, frozen=True, kw_only=True):
     untimed: int = 0
     """The posts that have a date but no time of day."""
 
+    alerts: tuple[Subject, ...] | None = None
+    """Those that were open above info. None in a summary that was written without them."""
+    folded: tuple[Subject, ...] = ()
+    """The largest runs of promotion."""
+    review: tuple[Item, ...] = ()
+    """What was newly listed as needing a look."""
+
     def quoting(self, keep: Callable[[Quote], bool]) -> "Summary":
         """Give the same summary with only some of its quotes."""
         lists = {
-            name: tuple(replace(s, quotes=(*filter(keep, s.quotes),)) for s in getattr(self, name))
-            for name in ("foci", "events", "new", "rising", "fading", "sensitive")
+            name: tuple(subject.quoting(keep) for subject in subjects)
+            for name in (
+                "alerts",
+                "foci",
+                "events",
+                "new",
+                "rising",
+                "fading",
+                "sensitive",
+                "folded",
+            )
+            if (subjects := getattr(self, name))
         }
-        return replace(self, quotes=(*filter(keep, self.quotes),), **lists)
+        review = tuple(replace(i, quotes=(*filter(keep, i.quotes),)) for i in self.review)
+        return replace(self, quotes=(*filter(keep, self.quotes),), review=review, **lists)
+
+
+def _quoting(record: _Quoted, keep: Callable[[Quote], bool]) -> _Quoted:
+    return record if record.quote is None or keep(record.quote) else replace(record, quote=None)

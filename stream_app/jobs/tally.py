@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from math import sqrt
+from operator import itemgetter
 from typing import Self, TypeVar
 
 from stream_app.jobs.fitting import KTF_BTM
@@ -11,12 +12,14 @@ from stream_app.jobs.summary import Trend, Volume
 from stream_app.pipeline.windows import Period
 from stream_app.store.as_of import AsOf
 from stream_app.store.findings import Findings, TopicRow
+from stream_app.store.schema import MEASURES
 
 Key = TypeVar("Key", bound=Hashable)
 
 LEAST_SUBJECT = 3
 """Fewer distinct posts than this are no focus or event worth a line."""
 
+_of_volume = itemgetter(*map(MEASURES.index, Volume.__struct_fields__))
 _SURE = 3.0  # standard errors
 _STEP = 1.5
 
@@ -55,7 +58,7 @@ class Tally:
         for rows in totals:
             kinds: dict[str, dict[str, Volume]] = defaultdict(dict)
             for kind, subject, _, _, *sums in rows:
-                kinds[kind][subject] = Volume(*sums[: len(Volume.__struct_fields__)])
+                kinds[kind][subject] = Volume(*_of_volume(sums))
             known = [(topics.get(int(t)), volume) for t, volume in kinds[KTF_BTM].items()]
             counted.append(
                 Counted(
@@ -87,9 +90,9 @@ class Tally:
 
 
 def leading(volumes: Mapping[int, Volume]) -> list[int]:
-    """Rank by distinct posts, so that one text pasted many times leads nothing."""
-    large = (key for key, volume in volumes.items() if volume.distinct >= LEAST_SUBJECT)
-    return sorted(large, key=lambda key: (-volumes[key].distinct, key))
+    """Rank without copies and promotion, so that neither leads anything."""
+    large = (key for key, volume in volumes.items() if volume.spoken >= LEAST_SUBJECT)
+    return sorted(large, key=lambda key: (-volumes[key].spoken, key))
 
 
 def _standing(history: Iterable[TopicRow]) -> dict[int, TopicRow]:

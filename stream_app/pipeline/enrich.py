@@ -57,9 +57,10 @@ class Enricher:
                 rejects.append(self._reject(record, {"id": post.id, "text": post.text}, analysis))
                 continue
             enriched = self._join(post, analysis)
+            alias = post.alias and blake2b(post.alias, digest_size=12).digest()
             for watch in watches:
                 counted = watch == watches[0]
-                entries[watch].append(Entry(enriched, record.lane, counted, record.mode))
+                entries[watch].append(Entry(enriched, record.lane, counted, record.mode, alias))
 
         manifest, first = self._analyser.manifest, self._watches[0]
         return [
@@ -93,7 +94,7 @@ class Enricher:
 
     def _join(self, post: Post, analysis: Analysis) -> EnrichedPost:
         verdict, created_at = analysis.verdict, round(post.created_at.timestamp() * 1000)
-        identity = f"{post.source}\0{post.id}\0".encode()
+        identity = post.identity
         negative, _, positive = verdict.per_mille or (None, None, None)
         return EnrichedPost(
             key=created_at.to_bytes(6) + blake2b(identity, digest_size=10).digest(),

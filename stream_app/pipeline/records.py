@@ -76,6 +76,8 @@ class Entry(Struct, frozen=True, array_like=True, gc=False):
     counted: bool
     """True for one of the post's watches, so that the four counts see it once."""
     mode: Mode = Mode.REPLAY
+    alias: bytes = b""
+    """Another `text_key` under which the store may hold the post. It is never stored."""
 
 
 class EnrichedBatch(Struct, frozen=True):

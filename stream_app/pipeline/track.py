@@ -13,10 +13,13 @@ from stream_app.errors import StaleOwnerError
 from stream_app.pipeline.clock import Clock, Lane
 from stream_app.pipeline.records import Counts, EnrichedBatch, Entry
 from stream_app.pipeline.windows import Job, Windows
+from stream_app.reading.readers import Readers
 from stream_app.results.reporter import Reporter
 from stream_app.settings import Settings
+from stream_app.store.corrections import merges_applied
 from stream_app.store.database import Store
 from stream_app.store.ledger import Ledger, WatchRow
+from stream_app.store.readings import Readings
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,8 @@ class _WatchState:
     model_since: int
     clock: Clock
     clusterer: SinglePass
+    merges: int
+    """Users' merges so far. Each rewrites centroids, which must then be read again."""
 
 
 class Tracker:
@@ -33,7 +38,7 @@ class Tracker:
     def __init__(self, store: Store, settings: Settings) -> None:
         self._store, self._parameters = store, settings.events.parameters()
         self._calendar, self._guard = settings.calendar(), Guard(settings)
-        self._settings = settings
+        self._settings, self._readers = settings, Readers(settings)
         self._states: dict[str, _WatchState] = {}
 
     def track(self, batches: Sequence[EnrichedBatch]) -> Counts:
@@ -58,10 +63,23 @@ class Tracker:
             raise
         return counts
 
+    def record_merge(self, ledger: Ledger, name: str, watch: WatchRow, changes: Changes) -> None:
+        """Store one merge that a user has asked for, and all that follows from it.
+
+        The caller holds the watch's lock.
+        """
+        connection, [ending] = ledger.connection, changes.ended
+        ledger.save_events(watch.id, changes)
+        readings = Readings(connection, watch.id)
+        news = self._readers.news(readings, name, watch.sequence + 1, [], changes, [])
+        mode = self._guard.merge(connection, (name, watch.id), changes, news)
+        Reporter(connection, self._settings, name, watch.id).touched([ending.id, ending.into], mode)
+
     def warm_up(self) -> None:
         """Load or compile the kernels, which no transaction should wait for."""
         load_kernel()
         sketches([])
+        self._readers.voices([], [])
 
     def forget(self) -> None:
         """Drop the state in memory; the next batch reads it from the store."""
@@ -78,8 +96,8 @@ class Tracker:
             if watch.model != run[0].model:
                 results.all_retired(fresh[0].mode)
             state = self._state(ledger, watch, run[0])
-            changes = self._assign(ledger, run[0].watch, watch, state, fresh)
-            results.tracked(watch.sequence + 1, fresh, changes)
+            changes, voices = self._assign(ledger, run[0].watch, watch, state, fresh)
+            results.tracked(watch.sequence + 1, fresh, changes, voices)
         stored = sum(entry.counted for entry in fresh)
         repeats = sum(entry.counted for entry in entries) - stored
         new_rejects = ledger.add_rejects(rejects)
@@ -92,15 +110,18 @@ class Tracker:
 
     def _assign(
         self, ledger: Ledger, name: str, watch: WatchRow, state: _WatchState, fresh: Sequence[Entry]
-    ) -> Changes:
+    ) -> tuple[Changes, Sequence[str]]:
         first, posts = watch.sequence + 1, [entry.post for entry in fresh]
         watermarks = [
             state.clock.advance(entry.post.created_at, entry.lane, sequence)
             for sequence, entry in enumerate(fresh, first)
         ]
         changes = state.clusterer.add(posts, watermarks)
-        ledger.add_changes(watch.id, first, posts, changes, self._calendar)
-        self._guard.check(ledger.connection, (name, watch.id), first, fresh, changes)
+        voices = self._readers.voices(posts, changes.copies)
+        ledger.add_changes(watch.id, first, posts, changes, voices, self._calendar)
+        readings = Readings(ledger.connection, watch.id)
+        news = self._readers.news(readings, name, first, posts, changes, voices)
+        self._guard.check(ledger.connection, (name, watch.id), first, fresh, changes, voices, news)
         windows = ledger.windows(watch.id)
         windows.keep_to(self._calendar, name)
         windows.latest = posts[-1].created_at
@@ -116,7 +137,7 @@ class Tracker:
                 lanes=msgspec.json.encode(state.clock.lanes).decode(),
             )
         )
-        return changes
+        return changes, voices
 
     def _close(
         self, windows: Windows, first: int, fresh: Sequence[Entry], watermarks: Sequence[int]
@@ -140,7 +161,8 @@ class Tracker:
                 f"Another process is writing to the watch `{batch.watch}`; "
                 "let it finish, then run this again."
             )
-        if state and state.model == batch.model:
+        merges = merges_applied(ledger.connection, watch.id)
+        if state and (state.model, state.merges) == (batch.model, merges):
             return state
         clock = Clock(watch.watermark, msgspec.json.decode(watch.lanes, type=dict[int, Lane]))
         clusterer = SinglePass(batch.dimensions, self._parameters, watch.sequence)
@@ -152,5 +174,6 @@ class Tracker:
         else:  # two models' vectors cannot be compared
             since = watch.sequence
             ledger.retire_all(watch.id, watch.sequence)
-        state = self._states[batch.watch] = _WatchState(batch.model, since, clock, clusterer)
+        state = _WatchState(batch.model, since, clock, clusterer, merges)
+        self._states[batch.watch] = state
         return state

@@ -112,7 +112,8 @@ class EventRounds:
             watch, among=events, least=self._least, recall=partial(self._recall, watch)
         ):
             self._remember(watch, summary)
-            fields = dict(zip(EVENTS.columns, event_values(request, name, summary), strict=True))
+            values = event_values(request, name, watch, summary)
+            fields = dict(zip(EVENTS.columns, values, strict=True))
             yield summary.id, fields | {"merged_into": None}
 
     def _recall(self, watch: int, event: int, posts: int) -> EventSummary | None:

@@ -36,10 +36,12 @@ class Reporter:
         self._name, self._watch = name, watch
         self._kinds, self._queue = settings.results.topics(), ResultQueue(connection)
 
-    def tracked(self, first: int, entries: Sequence[Entry], changes: Changes) -> None:
+    def tracked(
+        self, first: int, entries: Sequence[Entry], changes: Changes, voices: Sequence[str]
+    ) -> None:
         """Take the posts from number `first`, and what they did to events."""
         if "posts" in self._kinds:
-            self._add("posts", self._posts(first, entries, changes))
+            self._add("posts", self._posts(first, entries, changes, voices))
         if "events" in self._kinds:
             causes = [*zip(changes.events, entries, strict=True)]
             for ending in changes.ended:
@@ -52,6 +54,14 @@ class Reporter:
         """Say that the live events are about to retire."""
         if "events" in self._kinds:
             self._touch(dict.fromkeys(self._queue.live_events(self._watch), mode == Mode.REPLAY))
+
+    def touched(self, events: Sequence[int], mode: Mode = Mode.LIVE) -> None:
+        """Say that a user has changed these events."""
+        if "events" in self._kinds:
+            self._touch(dict.fromkeys(events, mode == Mode.REPLAY))
+
+    def corrected(self, event: int) -> None:
+        self.touched([event])
 
     def rejected(self, rejects: Sequence[Reject]) -> None:
         if "rejects" in self._kinds:
@@ -77,13 +87,16 @@ class Reporter:
         fields, replay = zip(ALERTS.columns, values, strict=True), mode == Mode.REPLAY
         self._add("alerts", [message("alerts", stored.alert.id, _version(stored), replay, fields)])
 
-    def _posts(self, first: int, entries: Sequence[Entry], changes: Changes) -> list[Message]:
+    def _posts(
+        self, first: int, entries: Sequence[Entry], changes: Changes, voices: Sequence[str]
+    ) -> list[Message]:
         request, name, messages = self._request(), self._name, []
-        assigned = zip(entries, changes.events_after_merges(), changes.copies, strict=True)
-        for sequence, (entry, event, copy) in enumerate(assigned, first):
+        assigned = zip(entries, changes.events_after_merges(), changes.copies, voices, strict=True)
+        for sequence, (entry, event, copy, voice) in enumerate(assigned, first):
             post = entry.post
             key = f"{name}/{post.source}/{post.id}/{post.created_at}"
-            fields = zip(POSTS.columns, post_values(request, name, post, event, copy), strict=True)
+            values = post_values(request, name, post, event, copy, voice)
+            fields = zip(POSTS.columns, values, strict=True)
             messages.append(message("posts", key, sequence, entry.mode == Mode.REPLAY, fields))
         return messages
 

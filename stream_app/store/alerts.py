@@ -1,7 +1,7 @@
 """Alerts, what users have said of them, and the state of the rules."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 from msgspec import json, msgpack
 from sqlalchemy import Connection, and_, bindparam, delete, select, update
@@ -9,7 +9,9 @@ from sqlalchemy import Connection, and_, bindparam, delete, select, update
 from models.bursts.voices import Chorus
 from stream_app.alerts.record import Alert
 from stream_app.alerts.state import Vigil
-from stream_app.store.as_of import CitedPost
+from stream_app.delivery.channel import Rule
+from stream_app.pipeline.windows import Period
+from stream_app.store.as_of import CITED, CitedPost
 from stream_app.store.bulk import VALUES, matching, parameter, upsert
 from stream_app.store.schema import HAS_TEXT, alerts, choruses, memberships, posts, vigils
 
@@ -45,6 +47,11 @@ class Alerts:
         query = _ALERTS.order_by(alerts.c.fired_at, alerts.c.id)
         rows = self._connection.execute(query.execution_options(yield_per=200), {"w": self._watch})
         return (_stored(*row) for row in rows)
+
+    def open_during(self, period: Period) -> list[Alert]:
+        """Give those that had fired by a period's end, and had not resolved for good before it."""
+        rows = self._connection.execute(_DURING, {"w": self._watch, **period._asdict()})
+        return [_stored(*row).alert for row in rows]
 
     def save(self, alert: Alert) -> None:
         times = alert.fired_at, alert.resolved_at
@@ -92,13 +99,18 @@ _W = parameter("w")
 _ALERTS = select(*alerts.c["body", "acknowledged_at", "muted_until"]).where(alerts.c.watch == _W)
 _ALERT = _ALERTS.where(alerts.c.id == bindparam("id"))
 _OPEN = _ALERTS.where(alerts.c.rule == bindparam("rule"), alerts.c.resolved_at.is_(None))
+_DURING = _ALERTS.where(
+    alerts.c.rule.in_(get_args(Rule)),  # which lets the index pass over older ones
+    alerts.c.resolved_at.is_(None) | (alerts.c.resolved_at > bindparam("start")),
+    alerts.c.fired_at < bindparam("end"),
+).order_by(alerts.c.fired_at, alerts.c.id)
 _VIGIL = select(vigils.c.state).where(vigils.c.watch == _W)
 _CHORUSES = select(*choruses.c["event", "state"]).where(
     choruses.c.watch == _W, choruses.c.event.in_(VALUES)
 )
 _ENDED = delete(choruses).where(choruses.c.watch == _W, choruses.c.event == bindparam("gone"))
 _POSTS = (
-    select(*posts.c[CitedPost._fields])
+    select(*CITED)
     .join_from(memberships, posts, posts.c.key == memberships.c.post)
     .where(and_(memberships.c.watch == _W, memberships.c.sequence.in_(VALUES), HAS_TEXT))
 )

@@ -19,6 +19,7 @@ class WindowPost(NamedTuple):
     sequence: int
     event: int | None
     copy: bool
+    voice: str | None
     topic: int | None
     dmmot_topic: int | None
     focus: int | None
@@ -49,6 +50,10 @@ class CitedPost(NamedTuple):
     vector: bytes
     model: str
     negative: int | None
+    voice: str | None = None
+
+
+CITED = (*posts.c[CitedPost._fields[:-1]], memberships.c.voice)
 
 
 class AsOf:
@@ -124,7 +129,7 @@ def _bounds(period: Period) -> dict[str, Any]:
 
 _WATCH = parameter("w")
 _KEY = memberships.c.post
-_PLACE = tuple(memberships.c["sequence", "event", "copy"])
+_PLACE = tuple(memberships.c["sequence", "event", "copy", "voice"])
 _FEATURES = posts.c["created_at", "words", "text", "vector", "model", "negative"]
 _LABELLED = (
     select(_KEY.label("key"), *_PLACE, *labels.c["topic", "dmmot_topic", "focus", "named"])
@@ -137,7 +142,11 @@ _MEMBERS = _LABELLED.order_by(_KEY).limit(_CHUNK)
 _POSTS = _MEMBERS.join(posts, posts.c.key == _KEY).add_columns(
     *_FEATURES, *posts.c["sentiment", "positive", "precision"]
 )
-_CHOSEN = select(*posts.c[CitedPost._fields]).where(posts.c.key.in_(VALUES), HAS_TEXT)
+_CHOSEN = (
+    select(*CITED)
+    .outerjoin_from(posts, memberships, and_(memberships.c.watch == _WATCH, posts.c.key == _KEY))
+    .where(posts.c.key.in_(VALUES), HAS_TEXT)
+)
 _WITH_TEXT = _LABELLED.join(posts, posts.c.key == _KEY).with_only_columns(
     func.count(case((HAS_TEXT, 1))), func.count()
 )

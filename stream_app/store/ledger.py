@@ -113,7 +113,7 @@ class Ledger:
         new, shared = [], {}
         for entry in entries:
             post = entry.post
-            key = stored.get(post.key) or stored.get(post.text_key)
+            key = stored.get(post.key) or stored.get(post.text_key) or stored.get(entry.alias)
             if key is None:
                 key = stored[post.key] = stored[post.text_key] = post.key
                 new.append(astuple(post))
@@ -142,20 +142,22 @@ class Ledger:
         first: int,
         batch: Sequence[EnrichedPost],
         changes: Changes,
+        voices: Sequence[str],
         calendar: Calendar,
     ) -> None:
         """Record the events that the posts from number `first` joined, and what became of them."""
-        connection, assigned = (
-            self.connection,
-            zip(batch, changes.events, changes.copies, strict=True),
-        )
+        assigned = zip(batch, changes.events, changes.copies, map(str, voices), strict=True)
         members = [
-            (watch, sequence, post.key, event or None, copy)
-            for sequence, (post, event, copy) in enumerate(assigned, first)
+            (watch, sequence, post.key, event or None, copy, voice)
+            for sequence, (post, event, copy, voice) in enumerate(assigned, first)
         ]
-        upsert(connection, memberships, members)
+        upsert(self.connection, memberships, members)
         self._add_to_lots(watch, first, batch, calendar)
-        add_to_rollups(connection, watch, batch, changes, calendar)
+        add_to_rollups(self.connection, watch, batch, changes, voices, calendar)
+        self.save_events(watch, changes)
+
+    def save_events(self, watch: int, changes: Changes) -> None:
+        connection = self.connection
         live = [(watch, c.id, c.id, c.first_seen, c.last_seen, None, None) for c in changes.changed]
         ended = [
             (watch, e.id, e.id, e.first_seen, e.last_seen, e.sequence, e.into or None)
@@ -178,7 +180,7 @@ class Ledger:
         live = select(centroids.c.event).where(centroids.c.watch == watch)
         retired = update(events).where(events.c.watch == watch, events.c.id.in_(live))
         self.connection.execute(retired.values(ended=sequence))
-        for table in (centroids, schema.choruses):
+        for table in (centroids, schema.choruses, schema.dossiers):
             self.connection.execute(delete(table).where(table.c.watch == watch))
 
     def centroids(self, watch: int) -> Iterator[bytes]:
@@ -230,6 +232,8 @@ class Ledger:
         query = query.outerjoin_from(posts, memberships, joined)
         for column in ("key", "text_key"):
             values = [getattr(entry.post, column) for entry in entries]
+            if column == "text_key":
+                values += [entry.alias for entry in entries if entry.alias]
             for key, text_key, sequence in self._matching(query, column, values):
                 stored[key] = stored[text_key] = key
                 if sequence is not None:

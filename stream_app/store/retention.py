@@ -8,8 +8,9 @@ from msgspec import json
 from msgspec.structs import replace
 from sqlalchemy import ColumnElement, Connection, and_, delete, func, or_, select, update
 
-from stream_app.jobs.summary import Quote, Summary
+from stream_app.jobs.summary import Summary
 from stream_app.pipeline.windows import ALWAYS, DAY, Period
+from stream_app.reading.records import Quote
 from stream_app.store.alerts import Alerts
 from stream_app.store.bulk import VALUES, StoredRow, matching, parameter, upsert
 from stream_app.store.ledger import Ledger
@@ -30,6 +31,7 @@ from stream_app.store.schema import (
     summaries,
     watches,
 )
+from stream_app.store.search_index import forget_posts
 
 _CITED_WITHIN = 2 * DAY  # of an alert's life
 _UNTIL = facts.c.name == "dropped_until"
@@ -120,6 +122,7 @@ class Lots:
 
     def _drop(self, keys: Sequence[bytes]) -> None:
         """Write the rows anew: SQLite frees the pages of deleted rows, but not of shrunken ones."""
+        forget_posts(self._connection, keys)
         kept = [column for column in posts.c if column.name not in DROPPED]
         gone = delete(posts).where(posts.c.key.in_(keys), HAS_TEXT).returning(*kept)
         if rows := self._connection.execute(gone).all():

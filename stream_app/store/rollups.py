@@ -13,11 +13,18 @@ from stream_app.store.bulk import upsert
 from stream_app.store.schema import event_hours, region_hours
 
 
-def measures(label: str, negative: int | None, positive: int | None, copy: bool) -> tuple[int, ...]:
+def measures(
+    label: str, negative: int | None, positive: int | None, copy: bool, voice: str | None = None
+) -> tuple[int, ...]:
     """Give what one post adds to each of `schema.MEASURES`."""
     score = (positive or 0) - (negative or 0)
     down, level, up = label == "negative", label == "neutral", label == "positive"
-    return 1, copy, down, level, up, score, score * down, score * up
+    own = voice == "own"
+    return (
+        *(1, copy, down, level, up, score, score * down, score * up),
+        *(own, voice == "news", voice == "promotion", voice == "copy"),
+        *(own and down, own and level, own and up),
+    )
 
 
 def add_to_rollups(
@@ -25,13 +32,14 @@ def add_to_rollups(
     watch: int,
     posts: Sequence[EnrichedPost],
     changes: Changes,
+    voices: Sequence[str],
     calendar: Calendar,
 ) -> None:
     by_event: dict[tuple[Hashable, ...], list[tuple[int, ...]]] = defaultdict(list)
     by_region: dict[tuple[Hashable, ...], list[tuple[int, ...]]] = defaultdict(list)
-    for post, event, copy in zip(posts, changes.events, changes.copies, strict=True):
+    for post, event, copy, voice in zip(posts, changes.events, changes.copies, voices, strict=True):
         hour = calendar.hour(post.created_at)
-        added = measures(post.sentiment, post.negative, post.positive, copy)
+        added = measures(post.sentiment, post.negative, post.positive, copy, voice)
         by_region[watch, hour, post.region or ""].append(added)
         if event:
             by_event[watch, event, hour].append(added)

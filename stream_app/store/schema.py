@@ -21,9 +21,13 @@ from sqlalchemy import (
 metadata = MetaData()
 
 COUNTERS = ("stored", "repeats", "unmatched", "rejected")
+VOICES = ("own", "news", "promotion", "copied")
+"""They add up to `posts`, less those stored before voices were. `copied` leaves out promotion."""
+BY_VOICE = (*VOICES, "own_negative", "own_neutral", "own_positive")
 MEASURES = (
     *("posts", "copies", "negative", "neutral", "positive"),
     *("score_sum", "negative_score_sum", "positive_score_sum"),
+    *BY_VOICE,
 )
 
 
@@ -37,6 +41,13 @@ def _required(kind: Any, *names: str) -> list[Column[Any]]:
 
 def _optional(kind: Any, *names: str) -> list[Column[Any]]:
     return [Column(name, kind) for name in names]
+
+
+def _measures() -> list[Column[Any]]:
+    return [
+        Column(name, BigInteger, nullable=False, server_default="0" if name in BY_VOICE else None)
+        for name in MEASURES
+    ]
 
 
 facts = Table("facts", metadata, *_keys(Text, "name"), *_required(Text, "value"))
@@ -88,6 +99,7 @@ lots = Table(
 )
 
 # `event` is the event that the post joined; `events.root` is where merges have taken it since.
+# A post that was stored before voices were has none.
 memberships = Table(
     "memberships",
     metadata,
@@ -96,6 +108,7 @@ memberships = Table(
     *_required(LargeBinary, "post"),
     *_optional(BigInteger, "event"),
     *_required(Boolean, "copy"),
+    *_optional(Text, "voice"),
     Index("memberships_by_post", "watch", "post", unique=True),
     Index("memberships_by_event", "watch", "event", "sequence"),
     sqlite_with_rowid=False,
@@ -132,12 +145,63 @@ centroids = Table(
     *_required(LargeBinary, "state"),
 )
 
+# A live event's `Dossier`, as MessagePack.
+dossiers = Table(
+    "dossiers",
+    metadata,
+    *_keys(Integer, "watch"),
+    *_keys(BigInteger, "event"),
+    *_required(LargeBinary, "state"),
+)
+
+# The next three tables point into posts, and copy no sentence. `start` and `end` are a span of text.
+
+# It was recognised at post `found`, and began with post `first`. `body` is a `Finding` as JSON.
+developments = Table(
+    "developments",
+    metadata,
+    *_keys(Integer, "watch"),
+    *_keys(BigInteger, "id"),
+    *_required(BigInteger, "event", "found", "first", "at"),
+    *_required(Integer, "start", "end"),
+    *_required(Text, "body"),
+    Index("developments_by_event", "watch", "event", "found"),
+    sqlite_with_rowid=False,
+)
+
+# A post that carries a development.
+echoes = Table(
+    "echoes",
+    metadata,
+    *_keys(Integer, "watch"),
+    *_keys(BigInteger, "development", "sequence"),
+    *_required(BigInteger, "at"),
+    sqlite_with_rowid=False,
+)
+
+# A figure that a post states. `whom` is the key of the group that it counts, or '' for all.
+claims = Table(
+    "claims",
+    metadata,
+    *_keys(Integer, "watch"),
+    *_keys(BigInteger, "event", "sequence"),
+    *_keys(Integer, "place"),
+    *_required(BigInteger, "at"),
+    *_required(Text, "kind", "whom"),
+    *_required(BigInteger, "count"),
+    *_required(Text, "bound"),
+    *_optional(Text, "cited"),
+    *_required(Boolean, "official"),
+    *_required(Integer, "start", "end"),
+    sqlite_with_rowid=False,
+)
+
 event_hours = Table(
     "event_hours",
     metadata,
     *_keys(Integer, "watch"),
     *_keys(BigInteger, "event", "hour"),
-    *_required(BigInteger, *MEASURES),
+    *_measures(),
     Index("event_hours_by_hour", "watch", "hour"),
     sqlite_with_rowid=False,
 )
@@ -149,7 +213,7 @@ region_hours = Table(
     *_keys(Integer, "watch"),
     *_keys(BigInteger, "hour"),
     *_keys(Text, "region"),
-    *_required(BigInteger, *MEASURES),
+    *_measures(),
     sqlite_with_rowid=False,
 )
 
@@ -229,7 +293,8 @@ subject_hours = Table(
     *_keys(Integer, "watch"),
     *_keys(Text, "kind", "subject"),
     *_keys(BigInteger, "hour"),
-    *_required(BigInteger, "first", "last", *MEASURES),
+    *_required(BigInteger, "first", "last"),
+    *_measures(),
     Index("subject_hours_by_hour", "watch", "hour"),
     sqlite_with_rowid=False,
 )

@@ -6,7 +6,9 @@ from typing import NamedTuple
 from sqlalchemy import Connection, bindparam, select
 
 from models.events.description import Description, describe, members_of
+from models.events.titles import without_tolls
 from stream_app.store.bulk import StoredRow, upsert
+from stream_app.store.corrections import given_title
 from stream_app.store.schema import events, memberships, posts, titles
 
 _SAMPLE = 200
@@ -44,7 +46,9 @@ class Titles:
             description = describe(members_of(sample.rows))
             typical = sample.rows[description.representative]
         if not sample.whole and (saved := self._saved(root)) and saved.posts >= sample.posts:
-            description = Description(saved.title, tuple(saved.keywords.split()), 0)
+            description = Description(without_tolls(saved.title), tuple(saved.keywords.split()), 0)
+        if given := given_title(self._connection, self._watch, [root]):
+            description = Description(given, description.keywords, description.representative)
         return description, typical
 
     def to_save(self, root: int) -> SavedTitle | None:

@@ -3,7 +3,7 @@
 import time
 
 from alembic import command
-from sqlalchemy import insert, select
+from sqlalchemy import MetaData, Table, insert, select
 
 from stream_app.jobs.runner import JobRunner
 from stream_app.pipeline.track import Tracker
@@ -22,15 +22,24 @@ def as_revision_0001(source, location):
         schema.metadata.drop_all(writing)
         writing.exec_driver_sql("DROP TABLE windvane_version")
         command.upgrade(configuration(writing), "0001")
-        for table in (schema.metadata.tables[name] for name in ("watches", *RECORD)):
+        for name in ("watches", *RECORD):
+            table = Table(name, MetaData(), autoload_with=writing)
             writing.execute(insert(table), reading.execute(select(table)).mappings().all())
+
+
+def without_voices(tables):
+    later = {"voice", *schema.BY_VOICE}
+    return {
+        name: [{key: value for key, value in row.items() if key not in later} for row in rows]
+        for name, rows in tables.items()
+    }
 
 
 def test_a_store_of_revision_0001_keeps_its_rows_and_gains_summaries(new_database, demo_batch):
     with Store("source.db") as source:
         Tracker(source, Settings()).track([demo_batch])
         as_revision_0001(source, location := new_database())
-    assert contents(location, RECORD) == contents("source.db", RECORD)
+    assert without_voices(contents(location)) == without_voices(contents("source.db"))
     with Store(location) as store:
         runner = JobRunner(store, Settings())
         runner.settle(["all"])

@@ -1,0 +1,51 @@
+"""What is kept of a live event between batches. A field may be added at the end, with a default."""
+
+from msgspec import Struct, field
+
+from models.events.angles import Vocabulary
+from models.events.tolls import Report, Tally
+from stream_app.reading.records import Finding
+
+
+class News(Struct, frozen=True, array_like=True):
+    """A row of `developments`. It was recognised at post `found`, and began with post `first`."""
+
+    id: int
+    event: int
+    found: int
+    first: int
+    at: int
+    start: int
+    end: int
+    finding: Finding
+
+
+class Angle(Struct, array_like=True):
+    development: int
+    marks: tuple[str, ...]
+    shared: tuple[str, ...]
+    """Its marks, and the other new words of its first posts."""
+
+
+class Thread(Struct, array_like=True):
+    """The posts that name a stake or cite an authority, until they make a development."""
+
+    reports: list[Report] = []
+    development: int = 0
+
+
+class Dossier(Struct, array_like=True):
+    """An event of one post has none, unless that post gives a figure or names a stake."""
+
+    opening: list[int] = []
+    """The numbers of its first posts, without copies and promotion."""
+    vocabulary: Vocabulary = field(default_factory=Vocabulary)
+    angles: list[Angle] = []
+    """From the longest unheard."""
+    tallies: dict[str, Tally] = {}
+    """By the figure's kind, a space, and its group's key."""
+    groups: dict[str, tuple[str, str | None]] = {}
+    """For each group's key: how it was last written, and the stake that it is."""
+    threads: dict[str, Thread] = {}
+    harmless: bool = False
+    """Whether its opening reports no harm. Then a lone post that does has likely strayed in."""
