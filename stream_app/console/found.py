@@ -15,7 +15,7 @@ _BEFORE, _AFTER = 20, 40
 
 
 class FoundPost(PostView):
-    matches: list[Span] = []
+    matches: list[Span]
     """The start and end, in code points, of each place where `text` holds a word of the search."""
 
     def pieces(self) -> list[tuple[str, str | None]]:

@@ -19,7 +19,7 @@ from msgspec import json
 from stream_app.console.sharing import Memo
 from stream_app.errors import ServiceError
 from stream_app.exports.alerts import ALERTS, alert_values
-from stream_app.exports.records import POSTS, post_values
+from stream_app.exports.records import POSTS, labelled_post_values
 from stream_app.exports.request import Request, Values
 from stream_app.settings import Settings
 from stream_app.store.database import Store
@@ -148,7 +148,7 @@ class Live:
                 post.sequence,
                 _record(
                     POSTS.columns,
-                    post_values(request, name, post, post.root, post.copy, post.voice),
+                    labelled_post_values(request, name, post),
                 ),
             )
             for post in Search(connection, watch).arrived(*span)

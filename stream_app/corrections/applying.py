@@ -48,9 +48,9 @@ class Corrector:
                 log.save(command._replace(applied_at=round(time.time() * 1000)))
         return True
 
-    def see_through(self, patience: float = OWNER_SECONDS) -> None:
+    def see_through(self) -> None:
         """Return once no correction waits. Those that no owner takes in time are applied here."""
-        deadline = time.monotonic() + patience
+        deadline = time.monotonic() + OWNER_SECONDS
         while self._first() and time.monotonic() < deadline:
             time.sleep(_LOOK_SECONDS)
         while self.step():

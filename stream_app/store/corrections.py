@@ -43,20 +43,20 @@ class Corrections:
         return number
 
     def get(self, number: int) -> Correction | None:
-        row = self._connection.execute(_ROWS.where(_NUMBER == number)).first()
+        row = self._connection.execute(_ROWS.where(number == _NUMBER)).first()
         return row and Correction(*row)
 
     def waiting(self, most: int) -> list[Correction]:
         return [Correction(*row) for row in self._connection.execute(_WAITING, {"most": most})]
 
     def save(self, correction: Correction) -> None:
-        change = update(corrections).where(_NUMBER == correction.number)
+        change = update(corrections).where(correction.number == _NUMBER)
         self._connection.execute(change.values(correction._asdict()))
 
     def latest(self, watch: int, most: int, before: int | None = None) -> list[Correction]:
         query = _ROWS.where(corrections.c.watch == watch).order_by(_NUMBER.desc()).limit(most)
         if before is not None:
-            query = query.where(_NUMBER < before)
+            query = query.where(before > _NUMBER)
         return [Correction(*row) for row in self._connection.execute(query)]
 
     def applied(self) -> int:

@@ -19,6 +19,7 @@ from stream_app.store.corrections import Corrections, given_title
 from stream_app.store.findings import Findings
 from stream_app.store.ledger import Ledger
 from stream_app.store.outbox import Delivery, alert_deliveries
+from stream_app.store.readings import Readings
 from stream_app.store.retention import dropped_until
 from stream_app.store.schema import (
     HAS_TEXT,
@@ -121,6 +122,9 @@ class Queries:
 
     def event_title(self, watch: int, root: int) -> str:
         return Titles(self._connection, watch).describe(root)[0].title
+
+    def readings(self, watch: int) -> Readings:
+        return Readings(self._connection, watch)
 
     def trends(self, watch: int) -> Trends:
         return Trends(self._connection, watch)
@@ -231,7 +235,7 @@ class Queries:
 
 def _labelled(watch: int, columns: Iterable[Any]) -> Select[*tuple[Any, ...]]:
     return (
-        select(*columns, memberships.c.copy, events.c.root)
+        select(*columns, memberships.c.copy, memberships.c.voice, events.c.root)
         .add_columns(*labels.c["topic", "dmmot_topic", "focus", "named"])
         .join_from(memberships, posts, posts.c.key == memberships.c.post)
         .outerjoin(events, and_(events.c.watch == watch, events.c.id == memberships.c.event))

@@ -30,6 +30,7 @@ from stream_app.query.tokens import normal
 from stream_app.query.tree import AllOf, AnyOf, Keyword, Near, Not, Query, keywords
 from stream_app.store.bulk import VALUES, StoredRow, matching
 from stream_app.store.corrections import IS_CORRECTED
+from stream_app.store.hints import of_watch
 from stream_app.store.schema import HAS_TEXT, events, labels, memberships, posts
 from stream_app.store.search_filter import PostFilter, Sort
 from stream_app.store.search_index import REACH, SCORE, SearchIndex, facet_label
@@ -73,7 +74,7 @@ class Search:
         self._connection, self._watch = connection, watch
         self._index = SearchIndex(connection, watch)
         self._members = select().join_from(memberships, posts, posts.c.key == _KEY)
-        self._members = self._members.where(memberships.c.watch == watch)
+        self._members = self._members.where(of_watch(memberships.c.watch, watch))
         self._whole = (
             self._members.add_columns(
                 *posts.c, *memberships.c["sequence", "copy", "voice"], events.c.root
@@ -190,7 +191,7 @@ class Search:
     def _by_index(self, wanted: PostFilter, after: bytes | None, most: int) -> list[bytes]:
         best, member = self._indexed(wanted, after, most), memberships.alias().c
         for first, last in self._index.gaps():
-            gap = select(member.post).where(member.watch == self._watch)
+            gap = select(member.post).where(of_watch(member.watch, self._watch))
             gap = gap.where(member.sequence.between(first, last))
             found = np.array(self._by_sql(wanted, after, most, _KEY.in_(gap)), _PLACE_BYTES)
             best = _foremost(np.concatenate([best, found]), wanted.sort, most)
@@ -230,7 +231,7 @@ class Search:
                 _either([holders(grams.label_gram(facet_label(column, v))) for v in values])
             )
         for keys in wanted.subjects(self._watch):
-            query = select(memberships.c.sequence).where(memberships.c.watch == self._watch)
+            query = select(memberships.c.sequence).where(of_watch(memberships.c.watch, self._watch))
             query = query.where(_KEY.in_(keys), _KEY.between(*wanted.key_bounds()))
             parts.append(np.sort(np.array(self._connection.scalars(query).all(), np.int64)))
         return _both(parts)

@@ -8,6 +8,7 @@ from sqlalchemy import ColumnElement, Select, func, literal, or_, select
 
 from stream_app.pipeline.windows import ALWAYS, Period
 from stream_app.query.tree import Query
+from stream_app.store.hints import of_watch
 from stream_app.store.schema import HAS_TEXT, echoes, events, labels, memberships, posts
 from stream_app.store.search_index import FACETS
 
@@ -81,11 +82,13 @@ class PostFilter:
     def subjects(self, watch: int) -> Iterator[Select[Any]]:
         """Give the sets of keys that a post must be in. Each is found by an index of its own."""
         (low, high), member = self.key_bounds(), memberships.alias().c
-        own = select(member.post).where(member.watch == watch)
+        own = select(member.post).where(of_watch(member.watch, watch))
         if self.event is not None:
             asked, kin = events.alias().c, events.alias().c
             root = select(asked.root).where(asked.watch == watch, asked.id == self.event)
-            family = select(kin.id).where(kin.watch == watch, kin.root == root.scalar_subquery())
+            family = select(kin.id).where(
+                of_watch(kin.watch, watch), kin.root == root.scalar_subquery()
+            )
             yield own.where(member.event.in_(family))
         if self.development is not None:
             carried = echoes.c.watch == watch, echoes.c.development == self.development

@@ -38,7 +38,7 @@ def stream(
     only: _Only = None,
     follow: _Follow = True,
 ) -> Response:
-    """`post` and `alert` events have the fields of their exports. Then `change` says what else is new."""
+    """`post` and `alert` events have their exports' fields. `change` then says what is new."""
     with desk_of(request).reading(asked) as scope:
         watch = scope.watch
     live: Live = request.app.state.live

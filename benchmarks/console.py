@@ -1,0 +1,203 @@
+"""The console on a large store against a small one, search, and ingest under open consoles."""
+
+import argparse
+import asyncio
+import os
+import re
+import subprocess
+import time
+from contextlib import ExitStack, suppress
+from datetime import datetime
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import httpx
+
+from benchmarks.data import WINDVANE, path, print_table, windvane
+from benchmarks.grown_store import copy_store, grow
+from stream_app.settings import Settings
+from stream_app.store.database import Store
+from stream_app.store.queries import Queries
+from stream_app.upkeep import Upkeep
+from tests.support.api import client_of
+from tests.support.desk import Desk
+from tests.support.fuzzing import BOTH_MODES, server_errors
+from tests.support.postgres import postgres_server
+
+FILE = "streams/bangkok_2023"
+SEARCHES = {
+    "One common character": "q=的",
+    "A common word": "q=泰国",
+    "A rare word": "q=保安",
+    "An absent word": "q=鲸鲨",
+    "An absent phrase of common words": "q=曼谷泰国枪击商场",
+    "A Latin word": "q=siam",
+    "An absent Latin word": "q=station",
+    "A query": "q=(游客 OR 同胞) 安全 -旅游",
+    "A common word, most shared first": "q=泰国&sort=shared",
+    "A common word in a rare region": "q=泰国&region=西藏",
+    "No word, most negative first": "sort=negative",
+    "No word, an absent source": "source=none",
+}
+OPEN_PAGES = ("/", "/", "/alerts", "/events", "/posts")
+CONSOLES = 20
+
+
+def seconds(client, url, repeats):
+    """Give the best time of a call that finds nothing shared. SQLite's work is this process's."""
+    desk, best = client.app.state.desk, []
+    clock = time.process_time if desk.store.file else time.perf_counter
+    for _ in range(repeats):
+        desk.forget()
+        began = clock()
+        client.get(url).raise_for_status()
+        best.append(clock() - began)
+    return min(best)
+
+
+def urls(client):
+    """Give every page and call that can be read, each about something that is stored."""
+    [event] = client.get("/api/events?period=all&limit=1").json()["items"]
+    [post] = client.get(f"/api/posts?event={event['id']}&limit=1").json()["items"]
+    labels = client.get(f"/api/posts/{post['key']}").json()
+    alert = client.get("/api/alerts?period=all").json()["items"][0]
+    known = {"event_id": event["id"], "key": post["key"], "alert_id": alert["id"]}
+    known |= {name: labels[name] for name in ("topic_id", "focus_id") if labels[name]}
+    for route, operations in client.get("/api/openapi.json").json()["paths"].items():
+        with suppress(KeyError):
+            url = route.format(**known) + ("?follow=false" if "stream" in route else "?")
+            page = url.removeprefix("/api").replace("/now", "/")
+            if "get" in operations:
+                yield from (u for u in (url, page) if client.get(u).status_code == 200)
+    for query in ("q=泰国", "q=鲸鲨", "sentiment=negative", "sort=shared", f"event={event['id']}"):
+        yield f"/posts?{query}"
+
+
+def pages(small, large, options):
+    with small.store.read() as connection:
+        end = Queries(connection).span(1).end // 3_600_000 * 3600 + 3600
+    start, end = (datetime.fromtimestamp(at, Settings().timezone) for at in (end - 86_400, end))
+    period = f"start={start:%Y-%m-%dT%H:%M}&end={end:%Y-%m-%dT%H:%M}"
+    clients, lines = [client_of(small), client_of(large)], []
+    for url in filter(re.compile(options.matching).search, urls(clients[0])):
+        few, many = (1000 * seconds(c, f"{url}&{period}", options.repeats) for c in clients)
+        lines.append((f"`{url.rstrip('?')}`", f"{few:.0f}", f"{many:.0f}", f"{many / few:.2f}"))
+    print_table(("One day of", "Small, ms", "Large, ms", "Ratio"), lines)
+
+
+def search(_, large, options):
+    client, lines = client_of(large), []
+    for name, query in SEARCHES.items():
+        found = client.get(f"/api/posts?{query}").json()
+        total = f"{found['total']:,}{'+' * (not found['total_is_exact'])}"
+        lines.append(
+            (name, total, f"{1000 * seconds(client, f'/posts?{query}', options.repeats):.0f}")
+        )
+    print_table(("A page of 50 from all time", "Found", "ms"), lines)
+
+
+def fuzz(small, _, options):
+    with TemporaryDirectory() as folder, Store(f"{folder}/fuzzed.db", durable=False) as store:
+        copy_store(small.store, store)
+        print("Server errors:", server_errors(client_of(Desk(store)), options.examples, BOTH_MODES))
+
+
+def ingest(_, __, options):
+    """The consoles are clients in this process, which behave as the pages' script does."""
+    runs = {0: [], CONSOLES: []}
+    for _ in range(options.repeats):
+        for consoles, results in runs.items():
+            with TemporaryDirectory() as folder:
+                results.append(asyncio.run(_replay(options.file, folder, consoles)))
+    lines = [
+        (n, *(f"{min(c):.1f}" for c in zip(*results, strict=True))) for n, results in runs.items()
+    ]
+    print_table(("Open consoles", "Seconds", "Processor seconds", "Pages served"), lines)
+
+
+async def _replay(file, folder, consoles):
+    address = {"WINDVANE_HTTP__ADDRESS": "127.0.0.1:0"}
+    command, log = [WINDVANE, "run", file, "--db", f"{folder}/a.db"], Path(folder, "log")
+    began, served = time.perf_counter(), []
+    with log.open("w") as errors:
+        process = subprocess.Popen(command, env=os.environ | address, stdout=errors, stderr=errors)
+    while not (url := re.search(r"http://127\.0\.0\.1:\d+", log.read_text())):
+        assert process.poll() is None, log.read_text()
+        await asyncio.sleep(0.05)
+    limits = httpx.Limits(max_connections=None)
+    async with httpx.AsyncClient(
+        base_url=url[0], trust_env=False, timeout=60, limits=limits
+    ) as client:
+        shown = [OPEN_PAGES[n % len(OPEN_PAGES)] for n in range(consoles)]
+        tasks = [asyncio.create_task(_console(client, page, served)) for page in shown]
+        _, status, usage = await asyncio.to_thread(os.wait4, process.pid, 0)
+        elapsed = time.perf_counter() - began
+        await asyncio.gather(*tasks)
+    assert status == 0, log.read_text()
+    return elapsed, usage.ru_utime + usage.ru_stime, len(served)
+
+
+async def _console(client, page, served):
+    changed = asyncio.Event()
+
+    async def refresh():
+        with suppress(httpx.TransportError):
+            while await changed.wait():
+                changed.clear()
+                began = time.perf_counter()
+                served.append((await client.get(page)).raise_for_status())
+                await asyncio.sleep(min(max(3, 20 * (time.perf_counter() - began)), 15))
+
+    refreshing = asyncio.create_task(refresh())
+    with suppress(httpx.TransportError):
+        async with client.stream("GET", "/api/stream?only=change") as stream:
+            async for line in stream.aiter_lines():
+                if line == "event: change":
+                    changed.set()
+    refreshing.cancel()
+
+
+def _stores(stack, folder, options):
+    """Give a small and a large store. Those already in the folder are used again."""
+    if not (first := folder / "small.db").exists():
+        windvane("run", options.file, "--db", first)
+    small = stack.enter_context(Store(str(first)))
+    location = str(folder / f"large-{options.posts}.db")
+    if options.postgres:
+        server = stack.enter_context(postgres_server())
+        source, small = small, stack.enter_context(Store(server.new_database()))
+        copy_store(source, small)
+        location = server.new_database()
+    is_new = not Path(location).exists()
+    large = stack.enter_context(Store(location, durable=False))
+    if is_new:
+        copy_store(small, large)
+        grow(large, options.posts)
+    began = time.process_time()
+    Upkeep(large, Settings()).finish()
+    if is_new:
+        print(f"Indexing took {time.process_time() - began:.1f} processor seconds.\n")
+    return Desk(small), Desk(large)
+
+
+def main():
+    parts = {part.__name__: part for part in (pages, search, ingest, fuzz)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", default=["pages", "search"], help=", ".join(parts))
+    parser.add_argument("--posts", type=int, default=100_000, help="In the large store.")
+    parser.add_argument("--file", default=path(FILE), help="The small store's posts.")
+    parser.add_argument("--folder", type=Path, help="Keep the SQLite stores here, for next time.")
+    parser.add_argument("--postgres", action="store_true", help="Start a server, and use that.")
+    parser.add_argument("--matching", default="", help="Time only the pages that match.")
+    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--examples", type=int, default=200, help="For each call that is fuzzed.")
+    options = parser.parse_args()
+    with ExitStack() as stack:
+        folder = options.folder or Path(stack.enter_context(TemporaryDirectory()))
+        stores = (None, None) if options.parts == ["ingest"] else _stores(stack, folder, options)
+        for name in options.parts:
+            parts[name](*stores, options)
+
+
+if __name__ == "__main__":
+    main()
