@@ -25,7 +25,7 @@ class Desk:
     def __init__(self, store: Store, settings: Settings) -> None:
         self.store, self.settings = store, settings
         self.answers: Rationed[bytes] = Rationed(64)
-        self._memo, self._readers = Memo(4096), BoundedSemaphore(_READERS)
+        self._memo, self._readers = Memo(1024), BoundedSemaphore(_READERS)
 
     @contextmanager
     def reading(self, asked: Asked, default: Preset = "24h") -> Iterator[Scope]:

@@ -86,4 +86,4 @@ def _stages(scope: Scope, stored: Sequence[StoredRow]) -> dict[int, Stage]:
         return stage(posts, max(scope.now, event.last_seen) + 1)
 
     hour = scope.now // HOUR
-    return {e.id: scope.memo(("stage", *e, hour), partial(judged, e)) for e in stored}
+    return {e.id: scope.memo(("stage", e.id), partial(judged, e), (*e, hour)) for e in stored}

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from stream_app.console import figures, trend
+from stream_app.console import figures, map_figures, theme_figures, trend
 from stream_app.console.assets import asset_url
 from stream_app.console.ui import Ui, stamp, web_link
 
@@ -25,6 +25,7 @@ def environment() -> Environment:
         auto_reload=False,
     )
     made.globals |= {"figures": figures, "charts": trend, "asset_url": asset_url}
+    made.globals |= {"themes": theme_figures, "maps": map_figures}
     made.filters |= {"number": figures.number, "percent": figures.percent}
     made.filters |= {"web_link": web_link, "stamp": stamp}
     return made

@@ -51,5 +51,5 @@ def samples(scope: Scope, root: int, size: int) -> Samples:
     reached = search.page(replace(wanted, sort="shared"), _CANDIDATES).rows
     shared = [row for row in reached if row.reposts or row.comments or row.likes]
     most_shared = chosen(shared + numbered(tuple(row.first for row in repeated[:_CANDIDATES])))
-    typical = chosen(numbered(scope.memo(("typical", root, scope.period, growth(size)), central)))
+    typical = chosen(numbered(scope.memo(("typical", root, scope.period), central, growth(size))))
     return Samples(earliest=earliest, typical=typical, most_shared=most_shared)

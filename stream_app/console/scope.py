@@ -67,8 +67,9 @@ class Scope:
     def t(self, key: str, /, **values: object) -> str:
         return say(self.language, key, **values)
 
-    def memo(self, key: Hashable, compute: Callable[[], T]) -> T:
-        return self.shared.get((self.watch_id, self.edition, key), compute)
+    def memo(self, key: Hashable, compute: Callable[[], T], version: Hashable = None) -> T:
+        """Share a value between viewers, until `version` or a correction replaces it."""
+        return self.shared.get((self.watch_id, key), compute, (self.edition, version))
 
     def number(self, event_id: str) -> int:
         """Give the number in one of this watch's event ids."""
@@ -78,12 +79,11 @@ class Scope:
 
     def titles(self, roots: Collection[int]) -> dict[int, Description]:
         """Describe events. A description is kept until its event has grown by about a quarter."""
-        titles, key = Titles(self.connection, self.watch_id), ("sizes", self.sequence, *roots)
-        sizes = self.memo(key, lambda: self.overview.sizes(roots))
+        titles = Titles(self.connection, self.watch_id)
+        sizes = self.memo(("sizes", *roots), lambda: self.overview.sizes(roots), self.sequence)
 
         def described(root: int) -> Description:
-            key = "title", root, growth(sizes.get(root, 0))
-            return self.memo(key, lambda: titles.describe(root)[0])
+            return self.memo(("title", root), lambda: titles.describe(root)[0], growth(sizes[root]))
 
         return {root: described(root) for root in roots}
 

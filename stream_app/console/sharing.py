@@ -11,27 +11,27 @@ T = TypeVar("T")
 
 _SHARE_OF_A_CORE = 0.02
 _ALLOWANCE = 0.5  # seconds of work that an answer may take before it is rationed
-_OLDEST = 10.0  # seconds
+_MOST_DEBT = _ALLOWANCE + 60 * _SHARE_OF_A_CORE  # so no answer is over a minute old
 
 
 class Memo:
-    """The values that were used last. A key holds the version of the data that its value needs."""
+    """The values that were used last, each in only its latest version."""
 
     def __init__(self, size: int) -> None:
         self._size, self._lock = size, Lock()
-        self._values: OrderedDict[Hashable, Any] = OrderedDict()
+        self._values: OrderedDict[Hashable, tuple[Hashable, Any]] = OrderedDict()
 
-    def get(self, key: Hashable, compute: Callable[[], T]) -> T:
+    def get(self, key: Hashable, compute: Callable[[], T], version: Hashable = None) -> T:
         with self._lock:
-            if key in self._values:
-                self._values.move_to_end(key)
-                known: T = self._values[key]
-                return known
-        value = compute()
+            held = self._values.get(key)
+        if held is None or held[0] != version:
+            held = version, compute()
         with self._lock:
-            value = self._values.setdefault(key, value)
+            other = self._values.pop(key, held)  # another thread may have been quicker
+            self._values[key] = held = other if other[0] == version else held
             if len(self._values) > self._size:
                 self._values.popitem(last=False)
+        value: T = held[1]
         return value
 
     def clear(self) -> None:
@@ -66,13 +66,13 @@ class Rationed(Generic[T]):
             debt = max(0.0, held.debt - age * _SHARE_OF_A_CORE)
             if held.value is not None and held.made_at > asked_at:
                 return held.value, None
-            if held.value is not None and debt > _ALLOWANCE and age < _OLDEST:
+            if held.value is not None and debt > _ALLOWANCE:
                 return held.value, age
             began = time.thread_time()
             value = compute()
-            # Capped, so that a first answer that filled the caches is not paid for long.
-            cost = min(time.thread_time() - began, _ALLOWANCE / 2)
-            held.value, held.made_at, held.debt = value, now, min(debt + cost, 2 * _ALLOWANCE)
+            if held.value is not None:  # the first is free, since it also fills the caches
+                debt = min(debt + time.thread_time() - began, _MOST_DEBT)
+            held.value, held.made_at, held.debt = value, now, debt
             return value, None
 
     def clear(self) -> None:

@@ -150,11 +150,14 @@ class Overview:
         return dict(self._connection.execute(query.where(events.c.root.in_(roots))).all())
 
     def _members(self, root: int, period: Period) -> Select[*tuple[Any, ...]]:
-        """Testing the post's time, and not its key, keeps SQLite on the event's own index."""
+        """SQLite would walk the whole watch unless the event's index alone gives the numbers."""
+        member = memberships.alias().c
+        own = member.watch == self._watch, member.event.in_(self._kin(root))
+        numbers = select(member.sequence).where(*own)
         return (
             select()
             .join_from(memberships, posts, posts.c.key == memberships.c.post)
-            .where(memberships.c.watch == self._watch, memberships.c.event.in_(self._kin(root)))
+            .where(memberships.c.watch == self._watch, memberships.c.sequence.in_(numbers))
             .where(posts.c.created_at >= period.start, posts.c.created_at < period.end)
         )
 

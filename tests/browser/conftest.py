@@ -12,7 +12,7 @@ from stream_app.monitoring.server import serving
 from stream_app.store.database import Store
 from tests.support.desk import Desk
 
-PATIENCE = 60_000
+PATIENCE = 30_000
 
 
 @pytest.fixture(scope="module")  # Playwright holds the thread's event loop until it stops

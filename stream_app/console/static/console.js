@@ -105,14 +105,15 @@ function show(page, whole) {
 const LEAST_WAIT = 3000;
 const live = { source: null, timer: null, due: false, notBefore: 0, paused: false, edits: 0 };
 
+const isLive = () => document.querySelector("main[data-live], main [data-live]:not(#toolbar)");
+
 function listen() {
   live.source?.close();
   // A browser allows six connections to a host, so a tab out of sight gives its own back.
-  if (live.paused || document.hidden || !document.body.dataset.stream) return;
+  if (live.paused || document.hidden || !isLive()) return;
   const source = (live.source = new EventSource(document.body.dataset.stream));
   source.addEventListener("change", refreshSoon);
   source.onopen = () => {
-    if (root.dataset.state) refreshSoon();
     root.dataset.state = "live";
   };
   source.onerror = () => {
@@ -131,14 +132,14 @@ async function refresh() {
   const edits = live.edits;
   live.due = false;
   try {
-    if (live.paused || document.hidden) return;
+    if (live.paused) return;
     const response = await fetch(location.href);
     if (!response.ok) throw new Error(response.statusText);
     const page = parse(await response.text());
     const shown = edits === live.edits && show(page, false);
     // A shared answer may be older than the change that was announced.
     if (!shown || response.headers.has("age")) live.due = true;
-    if (live.source.readyState === EventSource.OPEN && !live.paused) root.dataset.state = "live";
+    if (live.source?.readyState === EventSource.OPEN) root.dataset.state = "live";
   } catch {
     root.dataset.state = "offline";
     live.due = true;
@@ -146,7 +147,7 @@ async function refresh() {
     const now = performance.now();
     live.notBefore = now + Math.min(Math.max(LEAST_WAIT, 20 * (now - began)), 15_000);
     live.timer = null;
-    if (live.due) refreshSoon();
+    if (live.due && !document.hidden) refreshSoon();
   }
 }
 
@@ -212,7 +213,7 @@ function tellAges() {
   for (const time of document.querySelectorAll("time[data-ago]")) {
     const age = (Date.now() - Date.parse(time.dateTime)) / 1000;
     const unit = Object.keys(units).find((name) => age >= units[name]);
-    time.textContent = unit ? `· ${words.format(-Math.floor(age / units[unit]), unit)}` : "";
+    time.textContent = unit ? `(${words.format(-Math.floor(age / units[unit]), unit)})` : "";
   }
 }
 
@@ -259,6 +260,8 @@ addEventListener("DOMContentLoaded", () => {
   decorate();
   listen();
   setInterval(tellAges, 30_000);
+  // The title of a tab out of sight still counts the alerts that nobody has seen.
+  setInterval(() => document.hidden && isLive() && refreshSoon(), 60_000);
   const current = document.querySelector("#pages [aria-current]");
   if (current) byId("pages").scrollLeft = current.offsetLeft - innerWidth / 2;
   document.addEventListener("visibilitychange", listen);

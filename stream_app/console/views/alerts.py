@@ -38,7 +38,7 @@ class Acknowledgement(Body):
 
 
 class Muting(Body):
-    hours: Annotated[float | None, Blankable, Field(ge=0.001, le=100_000)] = None
+    hours: Annotated[float | None, Field(ge=0.001, le=100_000), Blankable] = None
     """With none, the mute lasts for good."""
     undo: bool = False
 

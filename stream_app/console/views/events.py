@@ -98,7 +98,7 @@ def event(scope: Scope, event_id: EventId) -> EventDetail:
     def from_posts() -> tuple[dict[str, int], Samples]:
         return overview.regions(root, scope.period), samples(scope, root, size)
 
-    regions, posts = scope.memo(("posts", root, scope.period, size), from_posts)
+    regions, posts = scope.memo(("posts", root, scope.period), from_posts, size)
     return EventDetail(
         **dict(row),
         timeline=trend(scope, hours, scope.period),
