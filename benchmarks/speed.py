@@ -33,14 +33,15 @@ def stages():
     """Give the posts a second of enrich on every core, and of track with its commits on one."""
     from concurrent.futures import ThreadPoolExecutor
 
-    from producers.lines import InputFiles
+    from producers.inputs import InputFiles
     from stream_app.pipeline.enrich import BATCH, Enricher
     from stream_app.pipeline.pseudonyms import AuthorKey
     from stream_app.pipeline.track import Tracker
     from stream_app.settings import Settings
     from stream_app.store.database import Store
 
-    settings, records = Settings(), iter(InputFiles([path(FILE)]))
+    settings = Settings()
+    records = iter(InputFiles([path(FILE)], settings.timezone))
     enricher = Enricher(settings, AuthorKey("benchmark"))
     chunks = list(iter(lambda: list(islice(records, BATCH)), []))
     count, start = sum(map(len, chunks)), time.perf_counter()

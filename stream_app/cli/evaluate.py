@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from producers.hints import Hints
+from stream_app.cli.inputs import listener, reads_files
 from stream_app.cli.options import Config
 from stream_app.cli.terminal import progress
 
@@ -14,8 +16,10 @@ if TYPE_CHECKING:
     from stream_app.evaluation import Evaluation
 
 
+@reads_files
 def evaluate(
-    file: Annotated[Path, Argument(help="CSV or JSON Lines: `text`, and `label` or `event`.")],
+    file: Annotated[Path, Argument(help="A table of `text`, and `label` or `event`.")],
+    hints: Hints,
     model: Annotated[
         Path | None, Option(help="A model folder. Default: the `model` setting.")
     ] = None,
@@ -33,7 +37,7 @@ def evaluate(
     settings = settings.model_copy(update={"model": model or settings.model})
     with progress() as show:
         evaluator = Evaluator(settings, lambda done, total: show("Scoring", done, total, ""))
-        result = evaluator.evaluate(file, keep_seen)
+        result = evaluator.evaluate(file, keep_seen, hints, listener())
     print(json.dumps(asdict(result), indent=2) if as_json else "\n".join(_lines(result)))
 
 

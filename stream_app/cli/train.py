@@ -6,17 +6,21 @@ from typing import Annotated
 
 from typer import BadParameter, Option
 
+from producers.hints import Hints
+from stream_app.cli.inputs import listener, reads_files
 from stream_app.cli.options import Config
 from stream_app.cli.terminal import progress, say
 from stream_app.errors import ServiceError
 
 
+@reads_files
 def train(
     labelled: Annotated[
         list[Path],
-        Option("--labelled", help="CSV or JSON Lines with `text` and `label`. Repeatable."),
+        Option("--labelled", help="A table with `text` and `label`. Repeatable."),
     ],
     output: Annotated[Path, Option("--output", "-o", help="The model folder to write.")],
+    hints: Hints,
     corpus: Annotated[
         list[Path] | None, Option(help="Unlabelled `text`, with an optional `group`. Repeatable.")
     ] = None,
@@ -59,7 +63,8 @@ def train(
     except ValidationError as error:
         raise ServiceError(explain(error, "recipe key", "docs/training.md")) from None
     files = {
-        path: labelled_texts(list(read_table(path)), path) for path in labelled + (held_out or [])
+        path: labelled_texts(list(read_table(path, hints, listener=listener())), path)
+        for path in labelled + (held_out or [])
     }
     for path, file in files.items():
         say(f"{path}: {file.describe()}")
