@@ -33,5 +33,5 @@ def paced(
             elif (gap := written - latest) > 0:
                 due += min(gap / speed, _LONGEST_PAUSE) if gap > _QUIET else gap / speed
                 latest = written
-                sleep(max(due - clock(), 0))
+                sleep(max(0, due - clock()))
         yield record

@@ -13,7 +13,7 @@ import msgspec
 from producers.errors import InputError
 from producers.feeds.cursors import Cursors, cursor_name
 from producers.feeds.reading import Reading
-from producers.feeds.sink import Sink, UnconfirmedError
+from producers.feeds.sink import EndingError, Sink
 from producers.feeds.trail import Trail
 from producers.lines import Record
 from producers.ordering import in_time_order
@@ -82,7 +82,7 @@ class Follower:
         following = next(records, None)
         while following:
             if stop.is_set():
-                raise UnconfirmedError("the run is ending")
+                raise EndingError
             sink.deliver(chain([following], islice(records, _STEP - 1)))
             delivered += _STEP
             if following := next(records, None):

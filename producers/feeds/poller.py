@@ -9,6 +9,7 @@ from threading import Event
 import httpx
 import msgspec
 
+from producers.errors import InputError
 from producers.feeds.cursors import Cursors, cursor_name
 from producers.feeds.errors import FeedError, NoPageError
 from producers.feeds.fetching import Fetcher
@@ -56,7 +57,10 @@ class Poller:
         url, headers = feed.credentials()
         self.name, self.every = feed.name, feed.every_seconds
         self._feed, self._history, self._cursors = feed, reading.history, cursors
-        self._fetcher = Fetcher(url, headers, feed.timeout_seconds)
+        try:
+            self._fetcher = Fetcher(url, headers, feed.timeout_seconds)
+        except httpx.InvalidURL:
+            raise InputError(f"The feed `{feed.name}` has a URL that is not valid.") from None
         self._reader = ItemReader(feed, reading)
         self._parameter = feed.page_parameter or feed.offset_parameter
         hints = reading.hints

@@ -34,6 +34,13 @@ class UnconfirmedError(Exception):
     """The posts may or may not be safe. Sending them again is right, as repeats are dropped."""
 
 
+class EndingError(UnconfirmedError):
+    """The process is stopping, and takes no more."""
+
+    def __init__(self) -> None:
+        super().__init__("the run is ending")
+
+
 class Sink(Protocol):
     def deliver(self, records: Iterable[Record]) -> Receipt:
         """Return once every record is durable, or raise UnconfirmedError. Any thread may call."""

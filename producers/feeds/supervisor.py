@@ -9,7 +9,7 @@ from typing import Protocol
 
 from producers.errors import InputError
 from producers.feeds.errors import FeedError
-from producers.feeds.sink import Sink, UnconfirmedError
+from producers.feeds.sink import EndingError, Sink, UnconfirmedError
 
 log = logging.getLogger("windvane")
 
@@ -22,8 +22,10 @@ class Source(Protocol):
     name: str
     every: float
     """The seconds between two polls."""
-    proven: bool
-    """Whether it has ever been read, in this run or an earlier one."""
+
+    @property
+    def proven(self) -> bool:
+        """Whether it has ever been read, in this run or an earlier one."""
 
     def poll(self, sink: Sink, stop: Event) -> None:
         """Deliver what is new, then save the cursor. What it raises is logged."""
@@ -76,6 +78,8 @@ class Supervisor:
         """Give the seconds to wait before the next."""
         try:
             source.poll(self._sink, self._stop)
+        except EndingError:
+            return _SINK_SECONDS
         except UnconfirmedError as error:
             return self._failed(source, FeedError(f"must wait, as {error}"), _SINK_SECONDS)
         except InputError as error:
@@ -91,12 +95,12 @@ class Supervisor:
         self._faults.pop(source, None)
         return source.every
 
-    def _failed(self, source: Source, error: FeedError, most: float | None = None) -> float:
+    def _failed(self, source: Source, error: FeedError, fixed: float | None = None) -> float:
         if self._stop.is_set():
             return 0
         failures = self.failures[source.name] = self.failures[source.name] + 1
         pause = min(source.every * 2 ** min(failures - 1, 20), _LONGEST_PAUSE)
-        pause = most or max(max(pause, source.every) * random.uniform(1, 1.2), error.wait)
+        pause = fixed or max(max(pause, source.every) * random.uniform(1, 1.2), error.wait)
         sentence = f"The feed `{source.name}` {str(error).rstrip('.')}."
         if self._once or (error.lasting and not source.proven):
             self._faults[source] = sentence

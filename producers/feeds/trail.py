@@ -4,7 +4,7 @@ import os
 import re
 import time
 from collections import deque
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import islice
@@ -47,7 +47,7 @@ class _Trouble:
 
 
 class Trail:
-    """Raises InputError if the path does not exist, and has never been followed."""
+    """A path that is missing is waited for."""
 
     def __init__(self, root: Path, reading: Reading, cursors: Cursors) -> None:
         self._root, self._reading, self._cursors = root, reading, cursors
@@ -55,8 +55,6 @@ class Trail:
         saved = cursors.load(self._prefix)
         self._since = int(saved.pop(self._prefix, 0))
         """When the following began, in epoch nanoseconds."""
-        if not (self._since or root.exists()):
-            raise InputError(f"{root} does not exist; check the path, or create it empty.")
         self._marks = {key: msgspec.json.decode(mark, type=Mark) for key, mark in saved.items()}
         self._former = deque[Mark](maxlen=100)  # their files may turn up under another name
         self._recent: dict[bytes, None] = {}
@@ -216,8 +214,9 @@ class Trail:
         return not (doubtful and own in self._recent)
 
 
-def _encoded(marks: "dict[str, Mark] | dict[str, Mark | None]") -> dict[str, str | None]:
-    return {key: mark and msgspec.json.encode(mark).decode() for key, mark in marks.items()}
+def _encoded(marks: Mapping[str, Mark | None]) -> dict[str, str | None]:
+    encode = msgspec.json.encode
+    return {key: encode(mark).decode() if mark else None for key, mark in marks.items()}
 
 
 def _base_name(path: Path) -> str:

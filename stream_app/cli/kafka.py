@@ -16,12 +16,13 @@ from stream_app.cli.serve import asked_to_serve
 from stream_app.cli.terminal import Show, progress, say
 
 if TYPE_CHECKING:
+    from producers.feeds.cursors import Cursors
     from producers.feeds.sink import Sink
     from producers.feeds.supervisor import Supervisor
     from producers.lines import Record
     from producers.ordering import Replay
     from stream_app.cli.wording import Phrases
-    from stream_app.settings import Settings
+    from stream_app.settings import KafkaSettings, Settings
 
 _SHOWN_EVERY = 100
 
@@ -64,14 +65,13 @@ def produce(
     serve: Annotated[bool, Option("--serve", help="Take posts at POST /api/posts.")] = False,
     stay: Stay = None,
     state: Annotated[
-        Path, Option(metavar="FOLDER", help="Where to keep how far live inputs have been read.")
-    ] = Path("windvane-cursors"),
+        Path, Option(metavar="FILE", help="Where to keep how far live inputs have been read.")
+    ] = Path("windvane-cursors.db"),
     config: Config = None,
     broker: Broker = None,
     lang: Language = None,
 ) -> None:
     """Publish files, oldest post first, live feeds or posts sent over HTTP to Kafka."""
-    from producers.feeds.cursors import CursorFolder, cursor_name
     from producers.feeds.supervisor import Supervisor
     from producers.publisher import publishing
     from producers.topics import BrokerAwayError, ensure_topics
@@ -89,16 +89,15 @@ def produce(
     )
     stays, unread = origins.stays(stay, None, serve), bool(origins.files)
     replay = open_inputs(origins.files, hints, zone, notify, lang) if origins.files else None
-    cursors = CursorFolder(state / cursor_name(sorted(kafka.broker.split(",")), topic))
-    sources = origins.sources(cursors, hints, zone, notify, not stays, lang) if origins.live else []
-    if stays:
-        patiently(lambda: ensure_topics(kafka, [topic]), (BrokerAwayError,))
-    with (
-        publishing(kafka, topic, zone, spread) as publisher,
-        stopping_gently(interrupt) as signals,
-        suppress(KeyboardInterrupt),
-        ExitStack() as stack,
-    ):
+    publisher = None
+    with stopping_gently(interrupt) as signals, suppress(KeyboardInterrupt), ExitStack() as stack:
+        sources = []
+        if origins.live:
+            cursors = stack.enter_context(_cursors(state, kafka))
+            sources = origins.sources(cursors, hints, zone, notify, not stays, lang)
+        if stays:
+            patiently(lambda: ensure_topics(kafka, [topic]), (BrokerAwayError,))
+        publisher = stack.enter_context(publishing(kafka, topic, zone, spread))
         supervisor = Supervisor(sources, publisher, once=not stays)
         url = stack.enter_context(_taking_posts(settings, supervisor, publisher)) if serve else None
         stack.callback(supervisor.stop)
@@ -109,9 +108,20 @@ def produce(
         if stays:
             say(words.listening(origins, url))
         supervisor.run()
-    say(words.published.format(publisher.confirmed, topic))
+    say(words.published.format(publisher.confirmed if publisher else 0, topic))
     if replay and unread and not (replay.endless and signal.SIGTERM in signals):
         raise Exit(130)
+
+
+@contextmanager
+def _cursors(state: Path, kafka: "KafkaSettings") -> Iterator["Cursors"]:
+    """Keep them as `run` does, in a store that holds nothing else."""
+    from producers.feeds.cursors import cursor_name
+    from stream_app.store.cursors import StoredCursors
+    from stream_app.store.database import Store
+
+    with Store(str(state)) as store:
+        yield StoredCursors(store, cursor_name(sorted(kafka.broker.split(",")), kafka.inputs[0]))
 
 
 @contextmanager

@@ -1,5 +1,7 @@
 """The live inputs of `run` and `produce`: their options, and the sources that they stand for."""
 
+import glob
+import math
 import os
 import re
 import sys
@@ -66,6 +68,8 @@ class Origins:
         feeds = [*settings.feeds] if follow or not inputs else []
         paths = [Path(each) for each in inputs if not re.match(r"\w{2,}://", each)]
         for url in (each for each in inputs if re.match(r"\w{2,}://", each)):
+            if math.isnan(every):
+                raise InputError("--every must be a number of seconds.")
             if not is_url(url):
                 raise InputError("A URL must be a whole http:// or https:// address; check it.")
             host = re.sub(r"[^\w.:-]", "", urlsplit(url).netloc.rpartition("@")[2])[:70] or "feed"
@@ -77,7 +81,12 @@ class Origins:
         pipes = [path for path in paths if str(path) == "-" or path.is_fifo()]
         if pipes and (feeds or (follow and len(pipes) < len(paths))):
             raise InputError("A pipe cannot be read beside other live inputs; run it by itself.")
-        return cls((), paths, feeds) if follow and not pipes else cls(paths, (), feeds)
+        if pipes or not follow:
+            return cls(paths, (), feeds)
+        for path in paths:  # one that has just been rotated will be back
+            if not (path.exists() or any(path.parent.glob(f"{glob.escape(path.name)}[._-][0-9]*"))):
+                raise InputError(f"{path} does not exist; check the path, or create it empty.")
+        return cls((), paths, feeds)
 
     @property
     def live(self) -> bool:

@@ -33,6 +33,8 @@ def serving(
         yield None
         return
     with _listen(settings.http, any_port) as listener:
+        # asyncio leaves this unset on a socket that it is given, so each answer would wait 40 ms.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         import uvicorn  # these two take half a second, which only a process that serves should pay
 
         from stream_app.intake.route import intake_router

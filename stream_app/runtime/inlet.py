@@ -8,7 +8,7 @@ from queue import Empty, Queue
 from threading import Event, Lock, Thread
 from typing import NamedTuple
 
-from producers.feeds.sink import Receipt, UnconfirmedError
+from producers.feeds.sink import EndingError, Receipt
 from producers.lines import Record
 from stream_app.pipeline.enrich import BATCH
 from stream_app.pipeline.records import EnrichedBatch
@@ -150,4 +150,4 @@ class Inlet:
 
     def _refuse_if(self, gone: bool) -> None:
         if gone:
-            raise UnconfirmedError("the run is ending")
+            raise EndingError

@@ -11,21 +11,22 @@ from stream_app.store.bulk import upsert
 from stream_app.store.database import Store
 from stream_app.store.schema import facts
 
-_PREFIX = "cursor:"
-
 
 class StoredCursors:
-    def __init__(self, store: Store) -> None:
-        self._store = store
+    def __init__(self, store: Store, destination: str = "") -> None:
+        """`destination` names where the posts go, if that is not this store."""
+        self._store, self._start = store, f"cursor:{destination}:"
 
     def load(self, prefix: str) -> dict[str, str]:
-        query = select(facts).where(facts.c.name.startswith(_PREFIX + prefix, autoescape=True))
+        query = select(facts).where(facts.c.name.startswith(self._start + prefix, autoescape=True))
         with self._store.read() as connection:
-            return {name.removeprefix(_PREFIX): value for name, value in connection.execute(query)}
+            return {
+                name.removeprefix(self._start): value for name, value in connection.execute(query)
+            }
 
     def save(self, cursors: Mapping[str, str | None]) -> None:
-        kept = [(_PREFIX + name, value) for name, value in cursors.items() if value is not None]
-        gone = [{"gone": _PREFIX + name} for name, value in cursors.items() if value is None]
+        kept = [(self._start + name, value) for name, value in cursors.items() if value is not None]
+        gone = [{"gone": self._start + name} for name, value in cursors.items() if value is None]
         with _unconfirmed(), self._store.write() as connection:
             upsert(connection, facts, kept, "replace")
             if gone:

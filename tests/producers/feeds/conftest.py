@@ -2,10 +2,11 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from producers.feeds.cursors import CursorFolder
 from producers.feeds.reading import Reading
 from producers.hints import Hints
 from producers.lines import Mode
+from stream_app.store.cursors import StoredCursors
+from stream_app.store.database import Store
 from tests.support.sites import Bucket, site
 
 
@@ -14,9 +15,15 @@ def reading():
     return Reading(Hints(), ZoneInfo("Asia/Shanghai"), Mode.REPLAY, lambda _: None)
 
 
+@pytest.fixture(scope="module")
+def store(tmp_path_factory):
+    with Store(str(tmp_path_factory.mktemp("feeds") / "cursors.db"), durable=False) as store:
+        yield store
+
+
 @pytest.fixture
-def cursors(tmp_path):
-    return CursorFolder(tmp_path / "cursors")
+def cursors(store, tmp_path):
+    return StoredCursors(store, tmp_path.name)
 
 
 @pytest.fixture

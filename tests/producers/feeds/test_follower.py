@@ -189,8 +189,6 @@ def test_a_long_backlog_goes_on_where_it_broke_off(follow, sink, monkeypatch):
 
 
 def test_a_file_that_cannot_be_read_stops_the_start_but_not_a_working_folder(follow, caplog):
-    with pytest.raises(InputError, match="does not exist"):
-        follow("d")
     Path("d").mkdir()
     append("d/a.csv", "text,created_at\n下雨了,01月01日 23:38\n".encode())
     with pytest.raises(InputError, match="--year"):
