@@ -96,7 +96,7 @@ def ids():
 
     A topic lasts if a topic of the next fit shares half of their posts, of those in both fits.
     """
-    from producers.lines import InputFiles
+    from producers.inputs import InputFiles
     from stream_app.jobs import fitting
     from stream_app.runtime.embedded import EmbeddedRun
     from stream_app.settings import Settings
@@ -115,7 +115,10 @@ def ids():
         with TemporaryDirectory() as folder, Store(f"{folder}/b.db") as store:
             run = EmbeddedRun(store, Settings())
             with patch.object(fitting, "refit", record):
-                list(run.run(InputFiles([path(f"streams/{name}")]))), list(run.finish())
+                (
+                    list(run.run(InputFiles([path(f"streams/{name}")], Settings().timezone))),
+                    list(run.finish()),
+                )
         lines += [
             (name, model, len(found), *_lasting(found), f"{median(map(_largest, found)):.0%}")
             for model, found in fits.items()

@@ -11,3 +11,18 @@ class RejectError(ValueError):
     def __init__(self, cause: str, detail: str) -> None:
         super().__init__(detail)
         self.cause = cause
+
+
+class DamageError(InputError):
+    """A file breaks off. What came before the damage is still good."""
+
+
+class NoPostsError(InputError):
+    """A table has no text or no time. Among the files of a folder, it is passed over."""
+
+
+class AmbiguousTimeError(RejectError):
+    """A time could mean several moments. The message names the option that settles it."""
+
+    def __init__(self, detail: str) -> None:
+        super().__init__("bad_time", detail)

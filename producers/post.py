@@ -4,24 +4,35 @@ import json
 import re
 import unicodedata
 from collections.abc import Mapping
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from datetime import datetime, tzinfo
 from hashlib import blake2b
 
 from producers.errors import RejectError
+from producers.limits import MAX_RECORD_BYTES, oversized
+from producers.nesting import loads
 from producers.regions import region_name
 from producers.times import Precision, parse_time
 
-MAX_RECORD_BYTES = 512 * 1024
 MAX_TEXT_CHARACTERS = 20_000
 MAX_NAME_CHARACTERS = 256
 MAX_URL_CHARACTERS = 2048
 DEFAULT_SOURCE = "weibo"
+NOTES = "windvane"
+"""The key under which a file's reader passes on what only the whole file could show."""
 
+_READER_CAUSES = ("bad_row", "bad_json", "bad_field", "bad_time", "no_text", "no_time", "oversized")
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")  # no database takes NUL or a lone surrogate
 _VISIBLE = re.compile("[^\\s\u200b-\u200f\u2060\ufeff]")
-_COUNT = re.compile(r"(\d{1,12}(?:\.\d+)?)\s?([千万萬亿億kw]?)\+?")
-_UNITS = {"": 1, "千": 1e3, "k": 1e3, "万": 1e4, "萬": 1e4, "w": 1e4, "亿": 1e8, "億": 1e8}
+_COUNT = re.compile(
+    r"(?:点?赞|转发|评论)?[\s\[(:]*"
+    r"(?:(\d{1,3}(?:[,. ']\d{3})+)(?:[.,]0\d?)?(?![千万萬亿億kwm])"
+    r"|(\d{1,12}(?:[.,]\d+)?(?:e\+?\d\d?)?))"
+    r"\s?([千万萬亿億kwm]?)\+?[\])]?"
+)
+_UNITS = {"": 1, "千": 1e3, "k": 1e3, "万": 1e4, "萬": 1e4, "w": 1e4}
+_UNITS |= {"m": 1e6, "亿": 1e8, "億": 1e8}
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +53,14 @@ class Post:
     likes: int | None = None
     reposts: int | None = None
     comments: int | None = None
+    content_key: str = ""
+    """Where `id` may be shared with other posts, what tells this one from them."""
+    alias: bytes = b""
+    """Another identity and text, under which a store may already hold it."""
+
+    @property
+    def identity(self) -> bytes:
+        return f"{self.source}\0{self.id}\0{self.content_key}".encode()
 
 
 def decode_record(raw: bytes | None) -> dict[str, object]:
@@ -49,16 +68,8 @@ def decode_record(raw: bytes | None) -> dict[str, object]:
     if raw is None:
         raise RejectError("tombstone", "the message has no value")
     if len(raw) > MAX_RECORD_BYTES:
-        raise RejectError("oversized", f"the record is over {MAX_RECORD_BYTES:,} bytes")
-    try:
-        record = json.loads(raw, strict=False, parse_constant=lambda _: None)  # NaN is no value
-    except UnicodeDecodeError:
-        raise RejectError("bad_json", "the record is not UTF-8; save the file as UTF-8") from None
-    except RecursionError:
-        raise RejectError("bad_json", "the record is nested too deeply") from None
-    except ValueError as error:
-        cause = str(error).replace("line 1 ", "")
-        raise RejectError("bad_json", f"the record is not one JSON object ({cause})") from None
+        raise oversized()
+    record = loads(raw)
     if not isinstance(record, dict):
         raise RejectError("bad_json", "the record is not a JSON object; write one post a line")
     return record
@@ -70,15 +81,14 @@ def parse_post(record: Mapping[str, object], zone: tzinfo, key: bytes = b"") -> 
     An unreadable count, region or coordinate is left empty, since the post is still worth having.
     `key` keeps a derived id from confirming a guess at the author.
     """
+    if type(notes := record.get(NOTES)) is dict:
+        return _noted({**record, NOTES: None}, notes, zone, key)
     text = _string(record, "text", MAX_TEXT_CHARACTERS)
     if text is None or not _VISIBLE.search(text):
         raise RejectError("no_text", "`text` is missing or empty")
     created_at, precision = parse_time(record.get("created_at"), zone)
     author, region = _name(record, "author"), record.get("region")
-    post_id = _name(record, "id")
-    if post_id is None:
-        content = json.dumps([text, created_at.timestamp(), author]).encode()
-        post_id = blake2b(content, digest_size=12, key=key if author else b"").hexdigest()
+    post_id = _name(record, "id") or _derived_id(text, created_at, author, key)
     lat, lon = parse_position(record)
     return Post(
         id=post_id,
@@ -98,6 +108,35 @@ def parse_post(record: Mapping[str, object], zone: tzinfo, key: bytes = b"") -> 
     )
 
 
+def check_readable(record: Mapping[str, object]) -> None:
+    """Raise the RejectError that a file's reader left in a record, if it left one."""
+    match record.get(NOTES):
+        case {"reject": [str(cause), str(detail)]} if cause in _READER_CAUSES:
+            raise RejectError(cause, _UNSTORABLE.sub("\ufffd", detail[:500]))
+
+
+def _noted(
+    record: Mapping[str, object], notes: dict[str, object], zone: tzinfo, key: bytes
+) -> Post:
+    check_readable({NOTES: notes})
+    post = parse_post(record, zone, key)
+    if notes.get("precision") == "day":
+        post = replace(post, precision="day")
+    plainly: Post | None = None
+    if notes.get("shared_id"):
+        content_key = _derived_id(post.text, post.created_at, post.author, key)
+        plainly, post = post, replace(post, content_key=content_key)
+    if isinstance(written := notes.get("as_written"), dict):
+        with suppress(RejectError):
+            plainly = parse_post({**record, **written, NOTES: None}, zone, key)
+    return replace(post, alias=plainly.identity + plainly.text.encode()) if plainly else post
+
+
+def _derived_id(text: str, created_at: datetime, author: str | None, key: bytes) -> str:
+    content = json.dumps([text, created_at.timestamp(), author]).encode()
+    return blake2b(content, digest_size=12, key=key if author else b"").hexdigest()
+
+
 def parse_position(record: Mapping[str, object]) -> tuple[float, float] | tuple[None, None]:
     lat, lon = _degrees(record.get("lat"), 90), _degrees(record.get("lon"), 180)
     if lat is None or lon is None or lat == lon == 0:  # 0, 0 is how crawlers write "nowhere"
@@ -115,9 +154,14 @@ def parse_count(written: object) -> int | None:
         return written if 0 <= written < 10**12 else None
     if not isinstance(written, str | float):
         return None
-    text = unicodedata.normalize("NFKC", str(written)[:32]).replace(",", "").strip().lower()
-    found = _COUNT.fullmatch(text)
-    return parse_count(round(float(found[1]) * _UNITS[found[2]])) if found else None
+    if type(written) is str and len(written) <= 12 and written.isdecimal():
+        return int(written)
+    found = _COUNT.fullmatch(unicodedata.normalize("NFKC", str(written)[:32]).strip().lower())
+    if not found:
+        return None
+    # A count is whole, so 1.024 is a thousand and more, as in German.
+    number = re.sub(r"\D", "", found[1]) if found[1] else found[2].replace(",", ".")
+    return parse_count(round(float(number) * _UNITS[found[3]]))
 
 
 def _string(record: Mapping[str, object], field: str, limit: int) -> str | None:

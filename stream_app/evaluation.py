@@ -1,7 +1,6 @@
 """Score the configured models on a labelled file, storing nothing."""
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,12 +12,14 @@ from models.lexicon.thresholds import Thresholds, choose_thresholds
 from models.scores import EventScores, SentimentScores, score_events, score_sentiment
 from models.text.cleaning import clean
 from producers.errors import InputError
+from producers.hints import Hints
+from producers.inputs import Listener
 from producers.tables import read_table
 from stream_app.datasets import EventText, event_texts, labelled_texts
 from stream_app.lexicon import lexicon_scorer
 from stream_app.pipeline.analysis import Analyser, Analysis, model_folder
-from stream_app.pipeline.clock import Clock
 from stream_app.pipeline.enrich import BATCH
+from stream_app.pipeline.offline import analyse_all, final_events
 from stream_app.settings import Settings
 
 
@@ -46,14 +47,23 @@ class Evaluator:
         self._settings, self._progress = settings, progress
         self._analyser = Analyser(settings)
 
-    def evaluate(self, path: Path, keep_seen: bool = False) -> Evaluation:
+    def evaluate(
+        self,
+        path: Path,
+        keep_seen: bool = False,
+        hints: Hints | None = None,
+        listener: Listener | None = None,
+    ) -> Evaluation:
         """Score a `label` column, an `event` column, or both."""
-        table, result = list(read_table(path)), Evaluation(self._analyser.manifest.version)
+        table = list(read_table(path, hints, listener=listener))
+        result = Evaluation(self._analyser.manifest.version)
         columns = {name for _, row in table for name in row}
         if not columns & {"label", "event"}:
             raise InputError(f"{path} has neither a `label` nor an `event` column; add one.")
         if "event" in columns:
-            posts = event_texts(table, path, self._settings.timezone)
+            zone = self._settings.timezone  # only events need the times, and any hint for them
+            timed = list(read_table(path, hints, zone)) if path.is_file() else table
+            posts = event_texts(timed, path, zone)
             result.events, result.left_out = self._events(posts), len(table) - len(posts)
         if "label" in columns:
             file = labelled_texts(table, path)
@@ -102,23 +112,12 @@ class Evaluator:
         ]
 
     def _analyse(self, texts: Sequence[str]) -> list[Analysis]:
-        def analyse(start: int) -> list[Analysis]:
-            return self._analyser.analyse([clean(text) for text in texts[start : start + BATCH]])
-
         done: list[Analysis] = []
-        with ThreadPoolExecutor(self._settings.thread_count()) as pool:
-            for analyses in pool.map(analyse, range(0, len(texts), BATCH)):
-                done += analyses
+        for analysis in analyse_all(self._analyser, texts, self._settings.thread_count()):
+            done.append(analysis)
+            if len(done) % BATCH == 0 or len(done) == len(texts):
                 self._progress(len(done), len(texts))
         return done
-
-
-def final_events(clusterer: SinglePass, posts: Sequence[PostFeatures]) -> list[int]:
-    """Cluster a whole stream, and give each post's last event. A post in none stands alone."""
-    clock = Clock()
-    watermarks = [clock.advance(post.created_at, 0, at) for at, post in enumerate(posts, 1)]
-    events = clusterer.add(posts, watermarks).events_after_merges()
-    return [event or -at for at, event in enumerate(events, 1)]
 
 
 def _tag_at(span: Span, verdict: Verdict) -> str:

@@ -25,7 +25,8 @@ _COLUMNS = ("change", "watch", "rule", "title", "reason", *_SIDE, *(f"stored_{n}
 def backtest(
     config: Config = None,
     form: Annotated[
-        Literal["jsonl", "csv"] | None, Option("--format", help="Write rows in place of the table.")
+        Literal["jsonl", "csv", "xlsx"] | None,
+        Option("--format", help="Write rows in place of the table."),
     ] = None,
     output: Output = None,
     db: Database = None,

@@ -14,6 +14,8 @@ from stream_app.cli.wording import language
 Kind = Literal[
     "posts",
     "events",
+    "developments",
+    "figures",
     "topics",
     "summaries",
     "alerts",
@@ -23,13 +25,14 @@ Kind = Literal[
     "map",
     "rejects",
     "review",
+    "corrections",
 ]
 
 
 def export(
     kind: Annotated[Kind, Argument(help="What to write. A map is always GeoJSON.")],
     form: Annotated[
-        Literal["jsonl", "csv", "text"] | None,
+        Literal["jsonl", "csv", "xlsx", "text"] | None,
         Option("--format", help="Default: by the output's name, else jsonl. Text: summaries only."),
     ] = None,
     output: Output = None,
@@ -85,4 +88,4 @@ def export(
         rows = table.rows(Request(queries, watch, calendar, language(lang), by, of, say, link))
         first = list(islice(rows, 1))  # a wrong request must fail before the output is emptied
         with opened(output) as file:
-            return write(file, table.columns, chain(first, rows))
+            return write(file, table.columns, chain(first, rows), say)

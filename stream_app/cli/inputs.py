@@ -1,7 +1,7 @@
 """The options of every command that reads files of posts, and the one way to open them."""
 
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import tzinfo
 from functools import wraps
 from pathlib import Path
@@ -10,9 +10,16 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import BadParameter, Option
 
 from producers.hints import FIELDS, DateOrder, Hints
+from stream_app.cli.terminal import say
+from stream_app.cli.wording import language
 
 if TYPE_CHECKING:
+    from producers.inputs import Listener, Placed
+    from producers.layout import Layout
     from producers.ordering import Replay
+
+_COLUMNS = {"en": "Columns of {}: {}", "zh": "{} 的字段对应：{}"}
+_SKIPPED = {"en": "Passed over: {}", "zh": "已跳过：{}"}
 
 
 def _hints(
@@ -39,8 +46,14 @@ def _hints(
         str | None, Option(metavar="NAME", help="For text that is not UTF-8, GBK or UTF-16.")
     ] = None,
 ) -> Hints:
+    return Hints(
+        mapped_columns(columns or ()), year, date_order, crawled_at, source, sheet, encoding
+    )
+
+
+def mapped_columns(pairs: Iterable[str]) -> dict[str, str]:
     mapped = {}
-    for pair in columns or ():
+    for pair in pairs:
         field, equals, column = pair.replace("＝", "=").partition("=")
         if not equals or field.strip() not in FIELDS:
             raise BadParameter(
@@ -48,12 +61,13 @@ def _hints(
                 param_hint="--map",
             )
         mapped[field.strip()] = column.strip()
-    return Hints(mapped, year, date_order, crawled_at, source, sheet, encoding)
+    return mapped
 
 
 def reads_files(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command the reader's options in place of its parameter `hints`."""
-    options, own = inspect.signature(_hints).parameters, inspect.signature(command).parameters
+    """Give a command the reader's options that it lacks, in place of its parameter `hints`."""
+    own = inspect.signature(command).parameters
+    options = {n: p for n, p in inspect.signature(_hints).parameters.items() if n not in own}
 
     @wraps(command)
     def wrapper(**given: Any) -> None:
@@ -74,10 +88,34 @@ def open_inputs(
     paths: Sequence[Path], hints: Hints, zone: tzinfo, notify: bool = False, lang: str | None = None
 ) -> "Replay":
     """Give the records of files in time order, printing the columns that each is read by."""
-    from producers.lines import InputFiles
+    from producers.inputs import InputFiles
     from producers.ordering import Replay
 
-    files = InputFiles(paths, notify)
-    replay = Replay(files, zone)
-    replay.audible = files.audible
-    return replay
+    return Replay(InputFiles(paths, zone, hints, notify, listener(lang)))
+
+
+def open_rows(
+    paths: Sequence[Path], hints: Hints, zone: tzinfo, lang: str | None = None
+) -> Iterator["Placed"]:
+    """Give the rows of files as they stand, with or without times. A bad row has no text."""
+    from producers.inputs import InputFiles
+
+    return InputFiles(paths, zone, hints, listener=listener(lang)).fields(strict=False)
+
+
+def listener(lang: str | None = None) -> "Listener":
+    from producers.inputs import Listener
+
+    return Listener(announcer(lang), lambda error: say(_SKIPPED[language(lang)].format(error)))
+
+
+def announcer(lang: str | None = None) -> Callable[["Layout"], None]:
+    """Give a function that prints a mapping, once for all the files that share it."""
+    shown: set[str] = set()
+
+    def announce(layout: "Layout") -> None:
+        if (mapping := layout.describe()) and mapping not in shown:
+            shown.add(mapping)
+            say(_COLUMNS[language(lang)].format(layout.name, mapping))
+
+    return announce

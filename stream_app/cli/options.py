@@ -7,9 +7,7 @@ from typer import Argument, Option
 
 Inputs = Annotated[
     list[Path],
-    Argument(
-        metavar="INPUT...", help="JSON Lines files (gzipped or not), folders, or - for stdin."
-    ),
+    Argument(metavar="INPUT...", help="CSV, xlsx, JSON or Parquet files, folders, or - for stdin."),
 ]
 Config = Annotated[
     Path | None, Option("--config", help="Settings file. Default: windvane.toml, if there is one.")
@@ -28,7 +26,7 @@ Serve = Annotated[
     bool | None,
     Option(
         "--serve/--no-serve",
-        help="Serve metrics and health checks. Default: only if `http.address` is set.",
+        help="Serve the console, the API and metrics. Default: only if `http.address` is set.",
     ),
 ]
 WatchName = Annotated[str | None, Option("--watch", help="Show only this watch.")]

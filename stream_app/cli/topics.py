@@ -1,5 +1,6 @@
 """`windvane topics`."""
 
+import re
 import signal
 import sys
 from dataclasses import replace
@@ -9,7 +10,9 @@ from typing import TYPE_CHECKING, Annotated, BinaryIO, Literal, TextIO
 
 from typer import Argument, BadParameter, Option
 
+from producers.hints import Hints
 from stream_app.cli.dropped import mention_dropped
+from stream_app.cli.inputs import listener, mapped_columns, reads_files
 from stream_app.cli.options import Bandwidth, Config, Database, Language, WatchName
 from stream_app.cli.output import chosen_format, opened, spare
 from stream_app.cli.terminal import progress, say
@@ -21,14 +24,19 @@ if TYPE_CHECKING:
     from stream_app.studies.topics import TopicStudy
 
 ModelName = Literal["dmmot", "ktf-btm", "lda", "dmm", "btm", "plain-lda"]
+_PAIR = re.compile(r"\w+ *[=＝]")
 _STDOUT = Path("-")
 _COLUMNS = ("id", "created_at", "text", "topic", "probability", "topic_words")
 
 
+@reads_files
 def topics(
+    hints: Hints,
     inputs: Annotated[
         list[Path] | None,
-        Argument(metavar="[INPUT...]", help="JSON Lines or CSV files, or a store. Default: --db."),
+        Argument(
+            metavar="[INPUT...]", help="Files or folders of posts, or a store. Default: --db."
+        ),
     ] = None,
     model: Annotated[ModelName, Option(help="The last three are the plain forms.")] = "ktf-btm",
     k: Annotated[str, Option("--k", metavar="N|auto", help="The number of topics.")] = "auto",
@@ -36,13 +44,19 @@ def topics(
         Path | None, Option("--output", "-o", help="Write each post's topic here; - for stdout.")
     ] = None,
     form: Annotated[
-        Literal["jsonl", "csv"] | None, Option("--format", help="Default: by the output's name.")
+        Literal["jsonl", "csv", "xlsx"] | None,
+        Option("--format", help="Default: by the output's name."),
     ] = None,
     forecast: Annotated[
         bool, Option("--forecast", help="Add each topic's sentiment, and forecast its next day.")
     ] = False,
-    map_file: Annotated[
-        Path | None, Option("--map", help="Write each topic's density and hot spots as GeoJSON.")
+    columns: Annotated[
+        list[str] | None,
+        Option(
+            "--map",
+            metavar="FILE|FIELD=COLUMN",
+            help="Write each topic's density as GeoJSON; or read a field from a column.",
+        ),
     ] = None,
     bandwidth: Bandwidth = None,
     alpha: Annotated[float | None, Option(min=1e-4, max=1000, help="The prior on topics.")] = None,
@@ -65,9 +79,13 @@ def topics(
     words, base = phrases(lang), MODELS[model]
     sampler = replace(base, alpha=alpha, beta=beta or base.beta, sweeps=sweeps or base.sweeps)
     sampler = replace(sampler, seed=seed, k=base.k if k == "auto" else int(k))
+    pairs = [value for value in columns or () if _PAIR.match(value)]
+    map_file = next((Path(value) for value in reversed(columns or ()) if value not in pairs), None)
     _check_options(output, map_file, bandwidth)
     outputs = [path for path in (output, map_file) if path]
-    documents = _read(inputs or [], outputs, settings, watch, words)
+    documents = _read(
+        inputs or [], outputs, settings, watch, replace(hints, columns=mapped_columns(pairs)), lang
+    )
     _check(documents, forecast, map_file)
     say(words.fitting.format(model, len(documents)))
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python would wait for the sampler to return
@@ -112,12 +130,18 @@ def _check(documents: list["Document"], forecast: bool, map_file: Path | None) -
 
 
 def _read(
-    inputs: list[Path], outputs: list[Path], settings: "Settings", watch: str | None, words: Phrases
+    inputs: list[Path],
+    outputs: list[Path],
+    settings: "Settings",
+    watch: str | None,
+    hints: Hints,
+    lang: Language,
 ) -> list["Document"]:
     from stream_app.store.database import Store
     from stream_app.store.queries import Queries
     from stream_app.studies.documents import collect, from_files, from_store, is_store
 
+    words = phrases(lang)
     stores = [str(path) for path in inputs if is_store(path)]
     if stores and len(inputs) > 1:
         raise BadParameter("give one store, or only files.", param_hint="INPUT")
@@ -129,7 +153,7 @@ def _read(
             show(words.reading, count, None, words.posts.format(count))
 
         if inputs and not stores:
-            return collect(from_files(inputs, settings, watch), report)
+            return collect(from_files(inputs, settings, watch, hints, listener(lang)), report)
         location = stores[0] if stores else settings.db.get_secret_value()
         with Store(location, create=False) as store, store.read() as connection:
             for output in outputs:
@@ -146,7 +170,7 @@ def _write_posts(file: BinaryIO, study: "TopicStudy", settings: "Settings", form
         (d.id, d.time and local(d.time).isoformat(), d.text, t and t.number, p, t and t.words[:5])
         for d, t, p in study.assignments()
     )
-    WRITERS[form](file, _COLUMNS, rows)
+    WRITERS[form](file, _COLUMNS, rows, say)
 
 
 def _print(study: "TopicStudy", settings: "Settings", words: Phrases, file: TextIO) -> None:

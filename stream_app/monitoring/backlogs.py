@@ -10,7 +10,7 @@ from stream_app.store.outbox import ChannelState, Transaction, channel_states
 
 # Given as 0 from the start, so that a rate sees the first reject of each kind.
 _CAUSES = (
-    *("bad_batch", "bad_field", "bad_json", "bad_time", "model_failed"),
+    *("bad_batch", "bad_field", "bad_json", "bad_row", "bad_time", "model_failed"),
     *("no_text", "no_time", "oversized", "tombstone"),
 )
 

@@ -6,9 +6,10 @@ from sys import intern
 
 from msgspec import Struct
 
-from producers.errors import InputError, RejectError
+from producers.errors import InputError
+from producers.hints import Hints
+from producers.inputs import InputFiles, Listener
 from producers.post import MAX_TEXT_CHARACTERS, parse_position
-from producers.tables import read_table
 from producers.times import parse_time
 from stream_app.settings import Settings
 from stream_app.store.queries import Queries
@@ -48,8 +49,10 @@ def is_store(path: Path) -> bool:
         return file.read(len(_SQLITE_MARK)) == _SQLITE_MARK
 
 
-def from_files(paths: Sequence[Path], settings: Settings, watch: str | None) -> Iterator[Document]:
-    """Give every row, or those that match `watch`. One without an `id` takes its number."""
+def from_files(
+    paths: Sequence[Path], settings: Settings, watch: str | None, hints: Hints, listener: Listener
+) -> Iterator[Document]:
+    """Give the rows with a text, if they match any `watch`. One with no `id` takes its number."""
     from models.text.cleaning import clean
     from models.text.copies import fingerprint
     from stream_app.pipeline.analysis import segmenter
@@ -57,19 +60,16 @@ def from_files(paths: Sequence[Path], settings: Settings, watch: str | None) -> 
 
     settings.watch_names(watch)
     post_words, matcher = segmenter(settings).post_words, Matcher(settings.queries())
-    rows = (row for path in paths for row in read_table(path))
+    rows = InputFiles(paths, settings.timezone, hints, listener=listener).fields()
     for number, (place, row) in enumerate(rows, 1):
         text = _text(row.get("text"))
         if len(text) > MAX_TEXT_CHARACTERS:
             raise InputError(f"{place}: the text is over {MAX_TEXT_CHARACTERS:,} characters.")
-        if watch and watch not in matcher.matches(text):
+        if not text or (watch and watch not in matcher.matches(text)):
             continue
         time = None
         if row.get("created_at"):
-            try:
-                time = round(parse_time(row["created_at"], settings.timezone)[0].timestamp() * 1000)
-            except RejectError as error:
-                raise InputError(f"{place}: {error}.") from None
+            time = round(parse_time(row["created_at"], settings.timezone)[0].timestamp() * 1000)
         post, name = clean(text), _text(row.get("id")) or str(number)
         words = tuple(map(intern, post_words(post)))
         yield Document(name, text, time, words, fingerprint(post), *parse_position(row))

@@ -7,13 +7,13 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from producers.errors import InputError
-from producers.lines import InputFiles
+from producers.inputs import InputFiles
 from producers.ordering import Replay
 from tests.support.commands import write_lines
 
 
 def replay(*paths):
-    return Replay(InputFiles(list(map(Path, paths))), ZoneInfo("Asia/Shanghai"))
+    return Replay(InputFiles(list(map(Path, paths)), ZoneInfo("Asia/Shanghai")))
 
 
 def posts(*times):

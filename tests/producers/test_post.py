@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from producers.errors import RejectError
-from producers.post import MAX_RECORD_BYTES, decode_record, parse_post
+from producers.limits import MAX_RECORD_BYTES
+from producers.post import decode_record, parse_count, parse_post
 from producers.regions import PROVINCES, region_name
 
 BEIJING = ZoneInfo("Asia/Shanghai")
@@ -122,6 +123,13 @@ def test_a_bad_optional_field_does_not_cost_the_post():
     )
     assert post.id == "4952810345678901"
     assert (post.likes, post.reposts, post.lat, post.lon, post.region) == (None,) * 5
+
+
+@pytest.mark.parametrize(
+    "written", ["12,000", "12.000", "12\xa0000", "12.000,0", "1,2万", "1.2E+04", "赞[12000]", 12e3]
+)
+def test_a_count_is_the_same_in_any_locale(written):
+    assert parse_count(written) == 12_000
 
 
 def test_coordinates_may_have_full_width_digits_or_a_decimal_comma():

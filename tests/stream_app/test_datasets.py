@@ -33,9 +33,9 @@ def test_labels_read_the_same_however_they_were_saved(content, encoding):
     ("content", "message"),
     [
         ("text,label\n好,0\n行,1\n差,2\n", r"labels\.csv:4: the label '2' is unclear"),
-        ("text,label\n好,真好,positive\n", r"labels\.csv:2 has more cells"),
+        ("text,label\n好,真好,positive\n", r"labels\.csv:2: the row has more cells"),
         ('text,label\n"好,positive\n差,negative\n', "check its quotes"),
-        ("text,内容,label\n好,好,1\n", "two columns"),
+        ("text,内容,label\n好,行,1\n", "two columns"),
         ("好,positive\n", "no column headed `text`"),
         ("text\n好\n", "no `label` column"),
     ],

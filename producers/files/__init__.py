@@ -1,0 +1,1 @@
+"""The formats of files: each gives tables of rows, and knows nothing of posts."""

@@ -1,0 +1,92 @@
+"""Parquet, a few rows at a time."""
+
+from collections.abc import Iterator
+from typing import IO, Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from producers.errors import DamageError, InputError
+from producers.files.table import Row
+from producers.limits import MAX_COLUMNS, MAX_RECORD_BYTES, Unpacking
+
+_BATCH = 1024
+_BATCH_BYTES = 64 << 20
+_ROW_BYTES = 16  # the least that a row counts for, or a few bytes could stand for billions
+
+
+def parquet_rows(name: str, file: IO[bytes], size: int) -> Iterator[Row]:
+    """Give each row, with the fields of a struct as `user.id`. Lists are left out."""
+    number = 0
+    try:
+        metadata = pq.read_metadata(file)
+        leaves = [metadata.schema.column(at) for at in range(metadata.num_columns)]
+        _check(name, metadata, size)
+        flat = [leaf for leaf in leaves if not leaf.max_repetition_level]
+        # As dictionaries, texts can be measured before they are repeated.
+        texts = [leaf.path for leaf in flat if leaf.physical_type == "BYTE_ARRAY"]
+        reader = pq.ParquetFile(
+            file, metadata=metadata, read_dictionary=texts, buffer_size=1 << 18, pre_buffer=False
+        )
+        unpacking, columns = Unpacking(name, lambda: size), [leaf.path for leaf in flat]
+        for group in range(metadata.num_row_groups):
+            for batch in reader.iter_batches(_BATCH, [group], columns, use_threads=False):
+                table = pa.Table.from_batches([batch])
+                while any(pa.types.is_struct(kind) for kind in table.schema.types):
+                    table = table.flatten()
+                arrays = [column.chunk(0) for column in table.columns]
+                unpacked = sum(map(_size, arrays))
+                unpacking.add(unpacked)
+                if unpacked > _BATCH_BYTES:
+                    raise _too_large(name)
+                names = table.column_names
+                for cells in zip(*map(_values, arrays), strict=True):
+                    number += 1
+                    yield Row(number, dict(zip(names, cells, strict=True)))
+    except (pa.ArrowException, OSError, UnicodeDecodeError) as error:
+        cause = str(error).partition("\n")[0][:120].rstrip(".")
+        raise DamageError(
+            f"{name} is damaged after row {number} ({cause}); copy it again."
+        ) from None
+
+
+def _check(name: str, metadata: Any, size: int) -> None:
+    if metadata.num_columns > MAX_COLUMNS:
+        raise InputError(f"{name} has over {MAX_COLUMNS:,} columns; keep those of the posts.")
+    unpacking = Unpacking(name, lambda: size)
+    for group in map(metadata.row_group, range(metadata.num_row_groups)):
+        chunks = [group.column(at) for at in range(group.num_columns)]
+        unpacked = sum(chunk.total_uncompressed_size for chunk in chunks)
+        unpacking.add(max(unpacked, _ROW_BYTES * group.num_rows))
+        if unpacked > max(_BATCH_BYTES, MAX_RECORD_BYTES * group.num_rows):
+            raise _too_large(name)
+
+
+def _too_large(name: str) -> InputError:
+    return InputError(f"{name} has rows of over 64 MiB a thousand; keep the columns of the posts.")
+
+
+def _size(values: Any) -> int:
+    if pa.types.is_dictionary(values.type):
+        return pc.sum(pc.binary_length(values.dictionary).take(values.indices)).as_py() or 0
+    return int(values.nbytes)
+
+
+def _values(values: Any) -> list[object]:
+    if pa.types.is_dictionary(values.type):
+        values = values.dictionary_decode()
+    kind = values.type
+    if pa.types.is_timestamp(kind) and kind.tz:
+        values = values.cast(pa.timestamp(kind.unit))  # which leaves it in UTC
+        return [time and f"{time}Z" for time in values.cast(pa.string()).to_pylist()]
+    if pa.types.is_floating(kind):
+        return [None if number != number else number for number in values.to_pylist()]
+    if pa.types.is_temporal(kind) or pa.types.is_decimal(kind):
+        values = values.cast(pa.string())
+    found: list[object] = values.to_pylist()
+    if pa.types.is_binary(kind) or pa.types.is_large_binary(kind):
+        return [
+            text.decode(errors="replace") if isinstance(text, bytes) else None for text in found
+        ]
+    return found
