@@ -8,8 +8,7 @@ from stream_app.plurals import Counting
 from stream_app.printable import printable
 from stream_app.reading.records import Development, Quote
 from stream_app.reading.wording import conflict_text, development_text, tolls_text
-
-kind_name = reason = str  # REVIEW
+from stream_app.review.wording import kind_name, reason
 
 
 @dataclass(frozen=True)
@@ -187,8 +186,16 @@ _CHINESE = _Wording(
 
 
 def briefing(summary: Summary, language: str) -> str:
-    page = _Page(summary, *((_CHINESE, "zh") if language == "zh" else (_ENGLISH, "en")))
-    return "\n".join(map(printable, page.lines()))
+    return "\n".join(map(printable, _page(summary, language).lines()))
+
+
+def news(summary: Summary, subject: Subject, language: str) -> list[str]:
+    """Give what is new in one of a summary's events or alerts, a sentence a line."""
+    return [*_page(summary, language).news(subject, 0)]
+
+
+def _page(summary: Summary, language: str) -> "_Page":
+    return _Page(summary, _CHINESE, "zh") if language == "zh" else _Page(summary, _ENGLISH, "en")
 
 
 def term(name: str, language: str) -> str:
@@ -245,12 +252,12 @@ class _Page:
         parts += [words.began.format(alert.first_seen)] if alert.first_seen else []
         parts.append(words.share.format(alert) + self._before(alert.before))
         yield f"{words.comma.join(parts)}{words.stop} [{alert.id}]"
-        yield from self._news(alert, 2)
+        yield from self.news(alert, 2)
         if own := [quote for quote in alert.quotes if quote.voice in ("own", None)]:
             yield "  " + words.change.format(terms["own"]).rstrip()
         yield from self._quotes(own or alert.quotes, 4 if own else 2)
 
-    def _news(self, subject: Subject, indent: int) -> Iterator[str]:
+    def news(self, subject: Subject, indent: int) -> Iterator[str]:
         """Give what is new in an event, the figures that stand, and the claims against them."""
         words, language, lines = self.words, self.language, []
         facts = [entry for entry in subject.developments if entry.kind != "angle"]
@@ -297,7 +304,8 @@ class _Page:
         if self.summary.review:
             yield from ("", words.terms["review"])
         for item in self.summary.review:
-            yield f"- {words.change.format(kind_name(item.kind, language))}{reason(item, language)} [{item.id}]"
+            kind = words.change.format(kind_name(item.kind, language))
+            yield f"- {kind}{reason(item, language)} [{item.id}]"
             yield from self._quotes(item.quotes[:1], 2)
 
     def _heading(self) -> str:
@@ -340,7 +348,7 @@ class _Page:
             yield f"{number}. {self._counts(subject)} [{subject.id}]"
             if len(subject.topics) > 1:
                 yield "   " + self._listed("topics", subject.topics)
-            yield from self._news(subject, 3)
+            yield from self.news(subject, 3)
             if subject.id not in quoted:
                 yield from self._quotes(subject.quotes, 3)
 

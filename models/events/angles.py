@@ -1,12 +1,15 @@
-"""What is new in an event's talk: words that its earlier posts lacked, and that now run together."""
+"""What is new in an event's talk: words that its earlier posts lacked, and that now recur."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
+from functools import cache
 from math import lgamma, log
 from zlib import crc32
 
+import numpy as np
 from msgspec import Struct
 
+from models.encoder.vectors import unit
 from models.events.terms import word_shares
 
 OPENING = 10
@@ -21,11 +24,12 @@ _CELLS = 4096
 _RARE = 0.03  # of an event's posts, for a word to be followed
 _COMMON = 0.01  # of ordinary posts, for it never to be
 _PARTICULAR = 0.0005
-_RUNS, _RUN = 256, 12
-_TESTED = (LEAST, ALONE, _RUN)  # lengths of a run
+_RUNS, _RUN = 256, 24
+_TESTED = (LEAST, ALONE, 12, 18, _RUN)  # lengths of a run
 _SURPRISE = 10.0  # −ln of the chance, for one word
 _WORDS = 60  # of a post
 _SHARED = 16
+_REPEATED = 0.8
 _HELD = 0.6  # of an angle's first posts, for a word to mark it
 
 
@@ -40,12 +44,13 @@ def body_words(words: str, hashtags: str) -> list[str]:
         if (place := hashtags.find(word, place)) < 0:
             break
         place, tagged = place + len(word), tagged + 1
-    shares = word_shares()[0]
-    return [
-        word
-        for word in dict.fromkeys(listed[tagged : tagged + _WORDS])
-        if len(word) > 1 and not word[0].isdigit() and shares.get(word, 0) < _COMMON
-    ]
+    body, common = dict.fromkeys(listed[tagged : tagged + _WORDS]), _common_words()
+    return [word for word in body if len(word) > 1 and word not in common and word[0] > "9"]
+
+
+@cache
+def _common_words() -> frozenset[str]:
+    return frozenset(word for word, share in word_shares()[0].items() if share >= _COMMON)
 
 
 class Vocabulary(Struct, array_like=True):
@@ -114,6 +119,42 @@ class Vocabulary(Struct, array_like=True):
         return self.counts[crc32(word.encode()) % _CELLS] if self.counts else 0
 
 
+class Gist(Struct, frozen=True, array_like=True):
+    """The mean of some posts' unit vectors, and their mean cosine with one another.
+
+    Gists are only ever compared with each other, so no threshold depends on the encoder.
+    """
+
+    mean: bytes = b""
+    cohesion: float = 0.0
+
+    @classmethod
+    def of(cls, vectors: Sequence[bytes]) -> "Gist":
+        if (posts := len(own := [vector for vector in vectors if vector])) < 2:
+            return cls()
+        mean = unit(np.frombuffer(b"".join(own), np.int8).reshape(posts, -1)).mean(0)
+        cohesion = (posts * float(np.square(mean).sum()) - 1) / (posts - 1)
+        return cls(mean.astype(np.float16).tobytes(), round(cohesion, 4))
+
+    def departs(self, opening: "Gist") -> bool:
+        """Say whether these posts are more like each other than like an event's first."""
+        usual = self._likeness(opening)
+        return usual is None or self.cohesion > usual
+
+    def repeats(self, other: "Gist", opening: "Gist") -> bool:
+        """Say whether another angle has most of what sets these posts apart from the opening."""
+        alike, usual = self._likeness(other), self._likeness(opening)
+        if alike is None or usual is None:
+            return False
+        return alike - usual >= _REPEATED * (self.cohesion - usual)
+
+    def _likeness(self, other: "Gist") -> float | None:
+        if not self.mean or len(self.mean) != len(other.mean):
+            return None
+        ours, theirs = (np.frombuffer(g.mean, np.float16).astype(np.float64) for g in (self, other))
+        return float((ours * theirs).sum())
+
+
 def stands_alone(word: str) -> bool:
     """Say whether a word is particular enough to name an angle by itself."""
     return word_shares()[0].get(word, 0) < _PARTICULAR
@@ -130,6 +171,8 @@ def _rise(places: Sequence[int], whole: int) -> int | None:
     Were its `whole` posts strewn evenly over the event's, few would lie in the last stretch.
     """
     best, found = _SURPRISE, None
+    if -len(places) * log((places[-1] - places[-LEAST] + 1) / places[-1]) < best:
+        return None  # even at the best, and so it is with most words
     for start in range(len(places) - LEAST + 1):
         inside, share = len(places) - start, (places[-1] - places[start] + 1) / places[-1]
         if inside > whole * share and inside <= whole:

@@ -117,7 +117,7 @@ class Tally(Struct, array_like=True):
             return False
         if not ours.rank or ours.count in other.old:
             return True
-        backed = other.recent.count(theirs.count) > 1 or not _is_leap(ours.count, theirs.count)
+        backed = other.recent.count(theirs.count) > 1 or not is_leap(ours.count, theirs.count)
         later = theirs.time > ours.time and theirs.count > ours.count
         return later and backed and (theirs.rank >= ours.rank or _outdates(theirs, ours))
 
@@ -171,7 +171,7 @@ class Tally(Struct, array_like=True):
             return plausible and (rank >= standing.rank or corrected) and support >= least
         if rank < standing.rank:
             return support >= 2 and (quiet or prevails or _outdates(last, standing))
-        return support >= (1 if quiet and not _is_leap(standing.count, last.count) else 2)
+        return support >= (1 if quiet and not is_leap(standing.count, last.count) else 2)
 
 
 def is_rounding(bound: Bound, count: int, standing: int) -> bool:
@@ -181,7 +181,8 @@ def is_rounding(bound: Bound, count: int, standing: int) -> bool:
     return bound == Bound.ABOUT and 5 * abs(count - standing) <= standing
 
 
-def _is_leap(before: int, count: int) -> bool:
+def is_leap(before: int, count: int) -> bool:
+    """Say whether a rise is so steep that it may well be some other figure."""
     return count > 5 * before + 20
 
 

@@ -3,6 +3,7 @@
 from msgspec import Struct
 from msgspec.structs import replace
 
+from models.events.tolls import is_leap
 from models.figures.figure import Kind
 from stream_app.alerts.reasons import joined, say
 from stream_app.alerts.record import Words
@@ -31,10 +32,14 @@ class Bulletin(Struct, array_like=True):
             return
         self.known = [*self.known[1 - _KNOWN :], news.id]
         finding = news.finding
+        # A change is told from what the alert last knew, whatever the event has heard since.
+        counts = tuple(
+            replace(count, before=self._last(count, finding)) for count in finding.figures
+        )
         moved = [count for count in finding.figures if self._moves(count, news)]
         # Every fact is noted, even when the figures alone would do.
         if self._is_new_fact(finding) | bool(moved):
-            self._wait(news)
+            self._wait(replace(news, finding=replace(finding, figures=counts)))
 
     def absorb(self, other: "Bulletin") -> None:
         self.known = [*dict.fromkeys(other.known + self.known)][-_KNOWN:]
@@ -63,12 +68,17 @@ class Bulletin(Struct, array_like=True):
             self.sent_at = time
         return sent
 
+    def _last(self, count: Count, finding: Finding) -> int | None:
+        told = self.figures.get(_name(count, finding))
+        return told[-1] if told else None if finding.cited else count.before
+
     def _moves(self, count: Count, news: News) -> bool:
         """Note a figure, and say whether it is news. Of groups, only a stake's is."""
         finding = news.finding
-        if (count.group and not finding.stake) or not (finding.cited or finding.kind == "change"):
+        creeps = count.before is not None and not is_leap(count.before, count.count)
+        if (count.group and not finding.stake) or not (finding.cited or creeps):
             return False
-        name = f"{count.kind} {finding.stake or ''}"
+        name = _name(count, finding)
         if not (told := self.figures.get(name)):
             if len(self.figures) < _FIGURES:
                 self.figures[name], self.origins[name] = [count.count], news.event
@@ -77,7 +87,7 @@ class Bulletin(Struct, array_like=True):
             return count.count > 0 and adds and self._matters(count, finding, None)
         # A follow-up event starts with no figure, and may well take up a stale one.
         follows = self.origins[name] == news.event and count.before is not None
-        rises = max(told) < count.count <= 5 * max(told) + 2 * _STEP
+        rises = max(told) < count.count and not is_leap(max(told), count.count)
         if count.count == told[-1] or not (follows or rises):
             return False
         self.figures[name], self.origins[name] = [*told[1 - _VALUES :], count.count], news.event
@@ -119,6 +129,10 @@ class Bulletin(Struct, array_like=True):
         self.waiting = sorted([*kept, whole], key=lambda n: bool(n.finding.stake))[-_WAITING:]
 
 
+def _name(count: Count, finding: Finding) -> str:
+    return f"{count.kind} {finding.stake or count.group}"
+
+
 def _is_minor(news: News) -> bool:
     counts = news.finding.figures
     return bool(counts) and all(c.kind not in LIVES and c.before is None for c in counts)
@@ -132,8 +146,7 @@ def is_grave(news: News) -> bool:
 
 def announcement(sent: list[News]) -> Words:
     def sentence(finding: Finding) -> Words:
-        changed = any(count.before not in (None, count.count) for count in finding.figures)
-        heading = "stake" if finding.stake else "changed" if changed else "news"
+        heading = "stake" if finding.stake else "changed" if finding.changes else "news"
         return {key: say(heading, text=development_text(finding, key))[key] for key in ("en", "zh")}
 
     return joined(*(sentence(news.finding) for news in sent))

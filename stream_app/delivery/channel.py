@@ -4,10 +4,10 @@ import os
 import re
 from datetime import datetime, time
 from typing import Annotated, Literal, Self
-from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, SecretStr, model_validator
 
+from producers.addresses import is_url
 from stream_app.errors import ServiceError
 
 Kind = Literal["webhook", "dingtalk", "wecom", "feishu", "slack", "alertmanager"]
@@ -31,15 +31,6 @@ def _span(hours: str) -> tuple[time, time]:
 def _is_a_span(hours: str) -> str:
     _span(hours)
     return hours
-
-
-def _is_a_url(url: str) -> bool:
-    try:
-        parts = urlsplit(url)
-        addressed = bool(parts.hostname) and parts.port != 0
-    except ValueError:  # whose text would quote the URL
-        return False
-    return addressed and parts.scheme in ("http", "https") and not re.search(r"[\s\x00-\x1f]", url)
 
 
 class Channel(BaseModel):
@@ -102,7 +93,7 @@ class Channel(BaseModel):
         raise ServiceError(f"Set the variable that `{key}` of the channel `{self.name}` names.")
 
     def _fault(self, url: str | None, secret: str | None) -> str | None:
-        if url is not None and not _is_a_url(url):
+        if url is not None and not is_url(url):
             return "the URL must be a whole http:// or https:// address"
         if secret is None:
             return None

@@ -4,13 +4,14 @@ import uuid
 from datetime import UTC, datetime, tzinfo
 from threading import Event
 
+from producers.web import NoReplyError
 from stream_app.delivery.channel import Channel, Kind
 from stream_app.delivery.message import Message, Parcel
 from stream_app.delivery.services.alertmanager import Alertmanager
 from stream_app.delivery.services.chat import DingTalk, Feishu, Slack, WeCom
 from stream_app.delivery.services.contract import Outcome, Service
 from stream_app.delivery.services.webhook import Webhook
-from stream_app.delivery.transport import NoReplyError, post
+from stream_app.delivery.transport import post
 from stream_app.errors import ServiceError
 
 _SERVICES: dict[Kind, type[Service]] = {

@@ -12,7 +12,7 @@ from stream_app.reading.records import Quote
 from stream_app.store.as_of import AsOf, CitedPost
 
 Name = tuple[str, int | str]
-"""A subject's kind and its id: all, event, topic, focus or named; or an event's own or promotion."""
+"""A subject's kind and its id: all, event, topic, focus or named; or a voice in an event."""
 
 _SPOKEN = ("own", "news", None)
 _SAMPLE = 20
@@ -22,7 +22,7 @@ _ALIKE = 0.5  # the share of its character pairs that a quote may repeat
 
 
 class Evidence:
-    """An even sample of each subject's posts in a period, without copies and promotion if it can."""
+    """An even sample of each subject's posts in a period, if it can without copies or adverts."""
 
     def __init__(
         self,

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from models.events.tolls import is_rounding
-from models.figures.figure import Standing, group_key
+from models.figures.figure import Kind, Standing, group_key
 from models.figures.reader import FigureReader
 from stream_app.alerts.record import Alert
 from stream_app.delivery.channel import SEVERITIES, Severity
@@ -66,12 +66,18 @@ class Digest:
         lead, *others = (
             self._chronicle.developments(r, self._period, self._earlier) for r in roots
         )
-        tolls = self._chronicle.figures(roots[0], self._period)
-        own = [each for each in lead if each.kind != "angle"]
+        tolls, own = self._chronicle.figures(roots[0], self._period), [*lead]
         for root, timeline in zip(roots[1:], others, strict=True):
-            if not tolls and any(each.figures for each in timeline):
-                tolls = self._chronicle.figures(root, self._period)
-                own += [each for each in timeline if each.kind != "angle"]
+            known = {(toll.kind, group_key(toll.group)) for toll in tolls if toll.latest.count}
+            added = [
+                each
+                for each in timeline
+                if any((c.kind, group_key(c.group)) not in known and c.count for c in each.figures)
+            ]
+            for toll in self._chronicle.figures(root, self._period) if added else ():
+                tolls += [toll] * ((toll.kind, group_key(toll.group)) not in known)
+            own += added
+        own = [each for each in own if each.kind != "angle"]
         tolls = _notable(tolls)
         facts = self._facts(own, tolls)
         angles = self._angles([*lead, *(each for timeline in others for each in timeline)], own)
@@ -150,7 +156,12 @@ def _reader() -> FigureReader:
 
 
 def _notable(tolls: Sequence[Toll]) -> list[Toll]:
-    """A group that few posts count is left to the event's own page, unless it is a stake."""
+    """A group that few posts count is left to the event's own page, unless it is a stake.
+
+    So is word that nobody is hurt, once somebody is.
+    """
+    if any(toll.latest.count for toll in tolls if toll.kind != Kind.EVACUATED):
+        tolls = [toll for toll in tolls if toll.latest.count or toll.stake]
     posts = [sum(claim.posts for claim in (toll.latest, *toll.earlier)) for toll in tolls]
     least = _GROUP_SHARE * max(posts, default=0)
     return [

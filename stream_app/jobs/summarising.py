@@ -17,6 +17,7 @@ from stream_app.jobs.tally import LEAST_SUBJECT, Counted, Tally, leading
 from stream_app.names import event_name, focus_name, topic_name
 from stream_app.pipeline.windows import DAY, Job, Period
 from stream_app.reading.chronicle import Chronicle
+from stream_app.review.listing import ReviewList
 from stream_app.settings import Settings
 from stream_app.store.alerts import Alerts
 from stream_app.store.as_of import AsOf
@@ -98,6 +99,7 @@ class Summariser:
             for e in shown.leading
         )
         growing = [t for focus in led for t in focus.topics[1:] if t.trend == "rising"]
+        review = ReviewList(self._connection, self._watch, self._number, self._calendar)
         return Summary(
             watch=self._watch,
             kind=job.kind,
@@ -118,7 +120,7 @@ class Summariser:
             untimed=now.untimed,
             alerts=stories,
             folded=tuple(self._advert(event, evidence) for event in adverts),
-            review=(),
+            review=tuple(review.listed(job.period)),
         )
 
     def _alerts(self) -> list[tuple[Standby, list[int]]]:

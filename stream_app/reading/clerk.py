@@ -4,13 +4,24 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from time import gmtime
 from typing import NamedTuple, TypeVar
 
 from msgspec.structs import replace
 
 from models.concerns.harm import HarmReader
-from models.events.angles import ALONE, LEAST, MARKS, OPENING, body_words, carries, stands_alone
+from models.events.angles import (
+    ALONE,
+    LEAST,
+    MARKS,
+    OPENING,
+    Gist,
+    body_words,
+    carries,
+    stands_alone,
+)
+from models.events.description import members_of
 from models.events.single_pass import Changes, Ending
 from models.events.tolls import Rank, Report, Tally
 from models.figures.figure import Figure, Kind, Source, Standing, group_key
@@ -29,9 +40,12 @@ _TOLD = -1  # in place of a development
 _FIGURES = 12  # of one post
 _A_POST = 100  # developments, so that an id is the post's number and a place
 _QUIET = 30  # posts, up to which one news post is enough for an official statement
-_CONFIRMS = re.compile("通报|证实|确认|核实|辟谣|回应|公告|通告|立案|通報|證實|確認|回應")
+_CONFIRMS = re.compile("通报|声明|证实|确认|核实|辟谣|回应|公告|通告|立案|通報|證實|確認|回應")
+_AWAITED = re.compile("[期等]待|坐?等|希望|要?求|请|呼吁|尚未|没有")
+_SOMEWHERE = re.compile("当场|途中|送医|不治|抢救无效")
 _REVISES = re.compile("[升增]至|上升|增加到|[更修订]正|下调")
 _SENTENCE = re.compile(r"[^。！!？?\n]+")
+_key = lru_cache(256)(group_key)
 _ORDER = list(Kind)
 
 _Kept = TypeVar("_Kept")
@@ -116,7 +130,7 @@ class Clerk:
             return []
         stated, groups = _stated(read), defaultdict[str, list[_Heard]](list)
         for place, ((kind, whom), figure) in enumerate(stated.items()):
-            if not whom and _is_a_groups(figure, post.text, dossier):
+            if not whom and _is_a_part(figure, post.text, dossier):
                 continue
             report = replace(self._claim(post, figure, read), copy=copy)
             self.minutes.claims.append(ClaimRow.of(event, place, kind, whom, report))
@@ -212,7 +226,11 @@ class Clerk:
         source = self._figures.source(post.text)
         if not source or not source.official:
             return
-        name = f"by {source.name[-2:]}"
+        start = post.text.find(source.name)
+        end, name = start + len(source.name), f"by {source.name[-2:]}"
+        awaited = _AWAITED.search(post.text, max(start - 6, 0), end)
+        if start < 0 or awaited or not _CONFIRMS.search(post.text, end - 2, end + 16):
+            return
         if any(source.name[-2:] in tally.authorities for tally in dossier.tallies.values()):
             return
         if name not in dossier.threads and len(dossier.threads) >= _THREADS:
@@ -221,8 +239,7 @@ class Clerk:
         if thread.development:
             self._echo(thread.development, [(self._number, post.created_at)])
             return
-        place = post.text.find(source.name)
-        report = self._report(post, source, (max(place, 0), max(place, 0) + len(source.name)))
+        report = self._report(post, source, (start, end))
         alone = voice == Voice.NEWS and dossier.vocabulary.posts < _QUIET
         if len(_backed(thread, report)) > 1 or alone:
             finding = Finding(kind="confirmation", cited=thread.reports[0].cited, official=True)
@@ -242,7 +259,7 @@ class Clerk:
         for angle in [a for a in dossier.angles if not held.isdisjoint(a.marks)]:
             if carries(held, angle.marks):
                 self._echo(angle.development, [(self._number, post.created_at)])
-                dossier.angles.append(dossier.angles.pop(dossier.angles.index(angle)))
+                dossier.angles = [*(a for a in dossier.angles if a is not angle), angle]
         if voice != Voice.COPY and dossier.vocabulary.posts and dossier.opening[-1] != self._number:
             seen: set[int] = set()
             for word, numbers in dossier.vocabulary.hear(words, self._number):
@@ -257,34 +274,38 @@ class Clerk:
             opening = self._stored.passages(dossier.opening)
             for passage in opening:
                 dossier.vocabulary.hear(body_words(passage.words, passage.hashtags), passage.number)
-            dossier.vocabulary.posts = OPENING
+            dossier.vocabulary.posts, dossier.gist = OPENING, _gist(opening)
             dossier.harmless = sum(bool(self._harm.read(post.text)) for post in opening) < 3
 
     def _angle(self, event: int, dossier: Dossier, posts: Sequence[Passage], counted: bool) -> None:
         """Make an entry of what these posts share, unless it is known or too few people say it."""
         read = [body_words(post.words, post.hashtags) for post in posts]
         shared = dossier.vocabulary.marks(read, counted)
-        for angle in dossier.angles:
-            alike = len({*shared} & {*angle.shared}) >= min(2, len(shared), len(angle.shared))
-            if alike or 2 * sum(carries(words, angle.marks) for words in read) >= len(read):
-                angle.shared = tuple(dict.fromkeys(angle.shared + shared))[:_SHARED]
-                return
         said = dict.fromkeys(word for words in read for word in words)
         marks = tuple(word for word in said if word in shared[:MARKS])
         bearers = [post for post, words in zip(posts, read, strict=True) if carries(words, marks)]
-        authors = {post.author or post.number for post in bearers}
-        alone = len(marks) == 1
+        authors, alone = {post.author or post.number for post in bearers}, len(marks) == 1
         if not marks or len(authors) < (ALONE if alone else LEAST) - 1:
             return
-        if alone and not stands_alone(marks[0]):
+        gist = _gist(bearers)
+        if (alone and not stands_alone(marks[0])) or not gist.departs(dossier.gist):
             return
         first = min(bearers, key=lambda post: (post.created_at, post.number))
+        for angle in dossier.angles:
+            if (
+                angle.first == first.number
+                or len({*shared} & {*angle.shared}) >= min(2, len(shared), len(angle.shared))
+                or gist.repeats(angle.gist, dossier.gist)
+            ):
+                angle.shared = tuple(dict.fromkeys(angle.shared + shared))[:_SHARED]
+                return
         quote = quotation(first.text, marks)
         start = first.text.find(quote)
         report = Report(0, first.number, first.created_at, span=(start, start + len(quote)))
         development = self._add(event, Finding(kind="angle", words=marks), report, [])
         self._echo(development, [(post.number, post.created_at) for post in bearers])
-        dossier.angles = [*dossier.angles[1 - _ANGLES :], Angle(development, marks, shared)]
+        angle = Angle(development, marks, shared, first.number, gist)
+        dossier.angles = [*dossier.angles[1 - _ANGLES :], angle]
 
     def _end(self, ending: Ending) -> None:
         """An event that merges away brings its developments along, and may itself be one."""
@@ -296,7 +317,7 @@ class Clerk:
             self._angle(ending.into, kept, self._stored.passages(gone.opening), counted=False)
         if gone.vocabulary.posts > kept.vocabulary.posts:
             kept.vocabulary, gone.vocabulary = gone.vocabulary, kept.vocabulary
-            kept.harmless = gone.harmless
+            kept.harmless, kept.gist = gone.harmless, gone.gist
         kept.vocabulary.absorb(gone.vocabulary)
         kept.opening = (kept.opening + gone.opening)[:OPENING]
         self._open(kept)
@@ -334,18 +355,23 @@ class Clerk:
         self.minutes.echoes.update((development, *post) for post in posts if development > 0)
 
 
-def _is_a_groups(figure: Figure, text: str, dossier: Dossier) -> bool:
-    """Say whether what reads as a whole toll is a known group's, whom the words before it name."""
-    whole, lead = (
-        dossier.tallies.get(f"{figure.kind} "),
-        text[max(figure.start - 20, 0) : figure.start],
-    )
+def _is_a_part(figure: Figure, text: str, dossier: Dossier) -> bool:
+    """Say whether a toll under the standing one counts only those who died somewhere, or a group.
+
+    The post alone cannot tell: 一人当场死亡 is the whole toll of many an accident.
+    """
+    whole = dossier.tallies.get(f"{figure.kind} ")
     if not (whole and whole.standing and figure.count < whole.standing.count):
         return False
-    tallies = (
-        dossier.tallies.get(f"{figure.kind} {whom}") for whom in dossier.groups if whom in lead
+    said = text[max(figure.start - 20, 0) : figure.end]
+    groups = (dossier.tallies.get(f"{figure.kind} {w}") for w in dossier.groups if w in said)
+    return bool(_SOMEWHERE.search(said, len(said) - 12)) or any(
+        tally and tally.standing and tally.standing.count == figure.count for tally in groups
     )
-    return any(t and t.standing and t.standing.count == figure.count for t in tallies)
+
+
+def _gist(posts: Sequence[Passage]) -> Gist:
+    return Gist.of([member.vector for member in members_of(posts)] if posts else [])
 
 
 def _backed(thread: Thread, report: Report) -> list[Report]:
@@ -365,7 +391,7 @@ def _stated(figures: Sequence[Figure]) -> dict[tuple[Kind, str], Figure]:
     found: dict[tuple[Kind, str], list[Figure]] = defaultdict(list)
     for figure in figures:
         if figure.standing == Standing.STATED and (figure.group or not figure.part):
-            found[figure.kind, group_key(figure.group)].append(figure)
+            found[figure.kind, figure.group and _key(figure.group)].append(figure)
     return dict([*_agreed(found)][:_FIGURES])
 
 

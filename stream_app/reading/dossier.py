@@ -2,7 +2,7 @@
 
 from msgspec import Struct, field
 
-from models.events.angles import Vocabulary
+from models.events.angles import Gist, Vocabulary
 from models.events.tolls import Report, Tally
 from stream_app.reading.records import Finding
 
@@ -25,6 +25,8 @@ class Angle(Struct, array_like=True):
     marks: tuple[str, ...]
     shared: tuple[str, ...]
     """Its marks, and the other new words of its first posts."""
+    first: int
+    gist: Gist
 
 
 class Thread(Struct, array_like=True):
@@ -49,3 +51,5 @@ class Dossier(Struct, array_like=True):
     threads: dict[str, Thread] = {}
     harmless: bool = False
     """Whether its opening reports no harm. Then a lone post that does has likely strayed in."""
+    gist: Gist = field(default_factory=Gist)
+    """The opening's."""

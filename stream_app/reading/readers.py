@@ -16,7 +16,7 @@ from stream_app.store.readings import Readings
 
 
 class Readers:
-    """It keeps only word lists: each batch reads the dossiers that it needs, and writes them back."""
+    """It keeps only word lists: each batch reads its dossiers, and writes them back."""
 
     def __init__(self, settings: Settings) -> None:
         self._own, rules = settings.reading, settings.alerts

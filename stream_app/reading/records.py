@@ -50,6 +50,11 @@ class Finding(Struct, frozen=True, kw_only=True):
     """Whom the first post cites."""
     official: bool = False
 
+    @property
+    def changes(self) -> bool:
+        """Whether any of its figures replaces another."""
+        return any(count.before not in (None, count.count) for count in self.figures)
+
 
 class Development(Finding, frozen=True, kw_only=True):
     """An entry of an event's timeline. It has no `quote` once retention has dropped the text."""

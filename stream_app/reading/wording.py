@@ -15,6 +15,7 @@ _ENGLISH = {
     "at_least": "at least {:,}",
     "about": "about {:,}",
     "exact": "{:,}",
+    "none": "none",
     "group": "{}: {}",
     "comma": ", ",
     "figure": "{figures}, {source}",
@@ -42,6 +43,7 @@ _CHINESE = {
     "at_least": "至少 {:,} ",
     "about": "约 {:,} ",
     "exact": "{:,} ",
+    "none": "无",
     "group": "{} {}",
     "comma": "，",
     "figure": "{figures}，{source}",
@@ -80,7 +82,9 @@ def development_text(finding: Finding, language: str) -> str:
         form = "harmed" if finding.harmed else "named"
     elif not finding.figures:
         form = "statement"
-    elif finding.kind != "change" and finding.official:
+    elif finding.changes:
+        form = "figure"
+    elif finding.official:
         form = "confirmation"
     elif finding.kind == "confirmation":
         form = "attribution"
@@ -97,10 +101,11 @@ def counts_text(counts: Sequence[Count], language: str) -> str:
     """Give one group's figures, each with the one that it replaces."""
     words, parts = _WORDS[language], []
     for count in counts:
-        steps = [words[count.bound].format(count.count)]
+        steps = [(count.count, count.bound)]
         if count.before is not None and count.before != count.count:
-            steps.insert(0, words[Bound.EXACT].format(count.before))
-        parts.append(" → ".join(map(words[count.kind].format, steps)))
+            steps.insert(0, (count.before, Bound.EXACT))
+        numbers = (words[bound].format(n) if n else words["none"] for n, bound in steps)
+        parts.append(" → ".join(map(words[count.kind].format, numbers)))
     text = words["comma"].join(parts)
     return words["group"].format(counts[0].group, text) if counts and counts[0].group else text
 

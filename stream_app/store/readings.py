@@ -65,6 +65,8 @@ class Passage(NamedTuple):
     hashtags: str
     words: str
     text: str
+    vector: bytes
+    model: str
 
 
 class Readings:
@@ -160,15 +162,27 @@ _FOUND_AT = select(func.count()).where(
     developments.c.watch == _W, developments.c.id.between(bindparam("low"), bindparam("high"))
 )
 _ASKED = events.alias()
-_ROOT = select(_ASKED.c.root).where(_ASKED.c.watch == _W, _ASKED.c.id == bindparam("root"))
-_KIN = select(events).where(events.c.watch == _W, events.c.root == _ROOT.scalar_subquery())
+_ROOT = (
+    select(_ASKED.c.root)
+    .where(_ASKED.c.watch == _W, _ASKED.c.id == bindparam("root"))
+    .scalar_subquery()
+)
+# An index gives the keys in a subquery. Otherwise SQLite walks the whole watch.
+_KIN, _OWN = events.alias(), developments.alias()
 _MERGES = (
-    _KIN.with_only_columns(*events.c["id", "merged_into"])
+    select(*events.c["id", "merged_into"])
+    .where(events.c.watch == _W)
+    .where(events.c.id.in_(select(_KIN.c.id).where(_KIN.c.watch == _W, _KIN.c.root == _ROOT)))
     .where(events.c.merged_into.is_not(None), events.c.ended <= _CUTOFF)
     .order_by(events.c.ended, events.c.id)
 )
 _NEWS = select(*developments.c[1:]).where(
-    developments.c.watch == _W, developments.c.event.in_(VALUES), developments.c.found <= _CUTOFF
+    developments.c.watch == _W,
+    developments.c.id.in_(
+        select(_OWN.c.id).where(
+            _OWN.c.watch == _W, _OWN.c.event.in_(VALUES), _OWN.c.found <= _CUTOFF
+        )
+    ),
 )
 _EVENTFUL = (
     select(events.c.root)

@@ -154,7 +154,7 @@ dossiers = Table(
     *_required(LargeBinary, "state"),
 )
 
-# The next three tables point into posts, and copy no sentence. `start` and `end` are a span of text.
+# The next three tables point into posts, and copy no sentence. `start` and `end` are a span.
 
 # It was recognised at post `found`, and began with post `first`. `body` is a `Finding` as JSON.
 developments = Table(

@@ -1,12 +1,11 @@
 """The few things that a kind of channel must say for itself."""
 
 import json
-import time
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
-from email.utils import parsedate_to_datetime
 from typing import ClassVar, Literal
 
+from producers.web import retry_seconds
 from stream_app.delivery.channel import Channel
 from stream_app.delivery.message import Parcel
 
@@ -39,15 +38,7 @@ class Reply:
 
     def wait(self) -> float:
         """Give the seconds that Retry-After asks for, as a number or as a date."""
-        asked = (self.retry_after or "").strip()
-        try:
-            if asked.replace(".", "", 1).isdecimal():
-                seconds = float(asked)
-            else:
-                seconds = parsedate_to_datetime(asked).timestamp() - time.time()
-        except (ValueError, OverflowError):
-            return 0
-        return min(max(seconds, 0), _LONGEST_WAIT)
+        return retry_seconds(self.retry_after, _LONGEST_WAIT)
 
 
 @dataclass(frozen=True)

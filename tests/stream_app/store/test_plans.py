@@ -5,14 +5,14 @@ import re
 import pytest
 from sqlalchemy import Delete, Select
 
-from stream_app.store import alerts, as_of, findings, queries, queue, retention, titles
+from stream_app.store import alerts, as_of, findings, queries, queue, readings, retention, titles
 from stream_app.store.database import Store
 
 # Parts of other queries, and those over tables that hold a few rows for a watch.
-EXEMPT = {"_LABELLED", "_TOPIC_ROWS", "_FIT", "_HEADS", "_ALERTS", "_VIGIL"}
+EXEMPT = {"_LABELLED", "_TOPIC_ROWS", "_FIT", "_HEADS", "_ALERTS", "_VIGIL", "_EVENTFUL"}
 PREPARED = {
     f"{module.__name__}.{name}": statement
-    for module in (alerts, as_of, findings, queries, queue, retention, titles)
+    for module in (alerts, as_of, findings, queries, queue, readings, retention, titles)
     for name, statement in vars(module).items()
     if isinstance(statement, Select | Delete) and name not in EXEMPT
 }
