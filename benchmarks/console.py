@@ -28,8 +28,8 @@ FILE = "streams/bangkok_2023"
 SEARCHES = {
     "One common character": "q=的",
     "A common word": "q=泰国",
-    "A rare word": "q=保安",
-    "An absent word": "q=鲸鲨",
+    "A rare word": "q=鲸鲨",
+    "An absent word": "q=砚台",
     "An absent phrase of common words": "q=曼谷泰国枪击商场",
     "A Latin word": "q=siam",
     "An absent Latin word": "q=station",
@@ -69,7 +69,7 @@ def urls(client):
             page = url.removeprefix("/api").replace("/now", "/")
             if "get" in operations:
                 yield from (u for u in (url, page) if client.get(u).status_code == 200)
-    for query in ("q=泰国", "q=鲸鲨", "sentiment=negative", "sort=shared", f"event={event['id']}"):
+    for query in ("q=泰国", "q=砚台", "sentiment=negative", "sort=shared", f"event={event['id']}"):
         yield f"/posts?{query}"
 
 

@@ -25,7 +25,7 @@ SEGMENT = 1 << _PLACE_BITS
 
 _MIX = np.uint64(0x9E3779B97F4A7C15)  # Fibonacci hashing
 _CHARACTERS_AT_ONCE = 1 << 18
-_ASKED = 6  # of a word's grams; more would narrow the search no further
+_ASKED = 16  # of a word's grams; more would narrow the search no further
 _INDEXED = np.array([chr(code).isalnum() for code in range(128)] + [True])
 
 _Numbers = NDArray[np.uint64]

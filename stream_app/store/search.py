@@ -6,7 +6,7 @@ the one before. The index, or SQL, names candidates in that order, and each is t
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import partial, reduce
+from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -18,6 +18,7 @@ from sqlalchemy import (
     Connection,
     Select,
     and_,
+    exists,
     func,
     literal,
     select,
@@ -30,7 +31,7 @@ from stream_app.query.tokens import normal
 from stream_app.query.tree import AllOf, AnyOf, Keyword, Near, Not, Query, keywords
 from stream_app.store.bulk import VALUES, StoredRow, matching
 from stream_app.store.corrections import IS_CORRECTED
-from stream_app.store.hints import of_watch
+from stream_app.store.hints import Unindexed
 from stream_app.store.schema import HAS_TEXT, events, labels, memberships, posts
 from stream_app.store.search_filter import PostFilter, Sort
 from stream_app.store.search_index import REACH, SCORE, SearchIndex, facet_label
@@ -45,6 +46,7 @@ _CHUNK = 500
 _PLACE = np.dtype([("rank", ">u8"), ("key", "S16")])
 _PLACE_BYTES = f"S{_PLACE.itemsize}"
 _RANK_BYTES = 8
+_BY_TIME = ("newest", "oldest")
 _KEY = memberships.c.post
 
 _Numbers = NDArray[np.int64]
@@ -73,14 +75,15 @@ class Search:
     def __init__(self, connection: Connection, watch: int) -> None:
         self._connection, self._watch = connection, watch
         self._index = SearchIndex(connection, watch)
-        self._members = select().join_from(memberships, posts, posts.c.key == _KEY)
-        self._members = self._members.where(of_watch(memberships.c.watch, watch))
+        self._own = memberships.c.watch == watch
+        self._fetched: dict[tuple[PostFilter, bytes | None], list[bytes]] = {}
+        """The latest candidates, which a page and its count both start from."""
         self._whole = (
-            self._members.add_columns(
-                *posts.c, *memberships.c["sequence", "copy", "voice"], events.c.root
-            )
+            select(*posts.c, *memberships.c["sequence", "copy", "voice"], events.c.root)
             .add_columns(*labels.c["topic", "dmmot_topic", "focus", "named"])
             .add_columns(IS_CORRECTED.label("corrected"))
+            # An outer join fixes the order of the tables.
+            .outerjoin_from(posts, memberships, and_(self._own, posts.c.key == _KEY))
             .outerjoin(events, and_(events.c.watch == watch, events.c.id == memberships.c.event))
             .outerjoin(labels, and_(labels.c.watch == watch, labels.c.post == _KEY))
         )
@@ -105,10 +108,8 @@ class Search:
     def count(self, wanted: PostFilter, most: int | None = None) -> Count:
         """Count no further than `most`, or by default than is quick."""
         most = most or (MOST_COUNTED_BY_WORDS if wanted.query else MOST_COUNTED)
-        wanted = replace(wanted, sort="newest")
-        if not self._needs_index(wanted):
-            keys = self._matching(wanted, *wanted.key_bounds()).add_columns(_KEY)
-            some = keys.limit(most + 1).subquery()
+        if not self._needs_index(by_time := replace(wanted, sort="newest")):
+            some = self._selection(by_time, None).limit(most + 1).subquery()
             found = self._connection.scalar(select(func.count()).select_from(some)) or 0
             return Count(min(found, most), found <= most)
         examined, found = self._examine(wanted, None, MOST_EXAMINED), 0
@@ -120,7 +121,8 @@ class Search:
 
     def post(self, key: bytes) -> StoredRow | None:
         """Give a post even if its text has been dropped, when its `id` is empty."""
-        return self._connection.execute(self._whole.where(key == _KEY)).first()
+        row = self._connection.execute(self._whole.where(posts.c.key == key)).first()
+        return row if row and row.sequence else None
 
     def arrived(self, after: int, last: int) -> Sequence[StoredRow]:
         """Give the posts with these sequence numbers, in that order."""
@@ -130,14 +132,16 @@ class Search:
 
     def numbers(self, cited: Iterable[tuple[int, str]]) -> tuple[int, ...]:
         """Give the sequence numbers of posts that are known by their time and id."""
-        query, numbers = self._members.add_columns(memberships.c.sequence), list[int]()
+        numbers = list[int]()
         for time, name in cited:
-            at = _KEY.between(time.to_bytes(6), (time + 1).to_bytes(6))
-            numbers += self._connection.scalars(query.where(at, posts.c.id == name))
+            at = posts.c.key.between(time.to_bytes(6), (time + 1).to_bytes(6))
+            rows = self._connection.execute(self._whole.where(at, posts.c.id == name))
+            numbers += (row.sequence for row in rows if row.sequence)
         return tuple(numbers)
 
     def _rows(self, places: Sequence[bytes]) -> list[StoredRow]:
-        keys, query = [place[_RANK_BYTES:] for place in places], self._whole.where(_KEY.in_(VALUES))
+        keys = [place[_RANK_BYTES:] for place in places]
+        query = self._whole.where(posts.c.key.in_(VALUES))
         rows = {row.key: row for row in matching(self._connection, query, keys)}
         return [rows[key] for key in keys]
 
@@ -150,8 +154,10 @@ class Search:
             yield from ((place, True) for place in _rounds(by_sql, after, needed))
             return
         holds = _text_test(wanted.query)
-        query = self._members.add_columns(_KEY, posts.c.text if wanted.query else literal(""))
-        query = query.where(_KEY.in_(VALUES), *wanted.on_rows())
+        query = select(posts.c.key, posts.c.text if wanted.query else literal(""))
+        query = query.where(posts.c.key.in_(VALUES), *wanted.on_posts())
+        if conditions := [*wanted.on_memberships()]:
+            query = query.where(exists().where(self._own, posts.c.key == _KEY, *conditions))
         candidates = _rounds(partial(self._by_index, wanted), after, MOST_EXAMINED)
         chunk = min(needed, _CHUNK)
         while places := list(islice(candidates, chunk)):
@@ -163,40 +169,51 @@ class Search:
 
     def _needs_index(self, wanted: PostFilter) -> bool:
         """A subject's own posts are few enough for SQL to test and sort, for all but words."""
-        if [*wanted.subjects(self._watch)]:
+        if wanted.subjects(self._watch):
             return bool(wanted.query)
-        return bool(wanted.query or wanted.facets()) or wanted.sort not in ("newest", "oldest")
+        return bool(wanted.query or wanted.facets()) or wanted.sort not in _BY_TIME
 
-    def _matching(self, wanted: PostFilter, low: bytes, high: bytes) -> Select[*tuple[Any, ...]]:
-        """Select, with no columns yet, the posts between two keys that meet all but the words."""
-        subjects = (_KEY.in_(keys) for keys in wanted.subjects(self._watch))
-        return self._members.where(low < _KEY, high > _KEY, *subjects, *wanted.on_rows())
+    def _selection(
+        self, wanted: PostFilter, after: bytes | None, *numbered: ColumnElement[bool]
+    ) -> Select[int, bytes]:
+        """Select in order the ranks and keys of the posts that meet all but the words."""
+        (low, high), rank = wanted.key_bounds(), _rank(wanted.sort, REACH, SCORE)
+        rising, last = wanted.sort == "oldest", after and after[_RANK_BYTES:]
+        if last and rank is None:  # SQLite would seek by only one of two bounds on a side
+            low, high = (max(low, last), high) if rising else (low, min(high, last))
+        conditions = self._own, *wanted.on_memberships()
+        query = select(literal(0) if rank is None else rank).where(*wanted.on_posts())
+        if numbered := (*numbered, *wanted.subjects(self._watch)):
+            key, inside = posts.c.key, (Unindexed(_KEY) > low, Unindexed(_KEY) < high)
+            query = query.where(key.in_(select(_KEY).where(*conditions, *numbered, *inside)))
+        else:
+            key, query = _KEY, query.join_from(memberships, posts, posts.c.key == _KEY)
+            query = query.where(*conditions, key > low, key < high)
+        order = [key] if rank is None else [rank, key]
+        if after and rank is not None:
+            known = literal(int.from_bytes(after[:_RANK_BYTES]), BigInteger), literal(last)
+            query = query.where(tuple_(*order) < tuple_(*known))
+        return query.add_columns(key).order_by(*(p if rising else p.desc() for p in order))
 
     def _by_sql(
-        self, wanted: PostFilter, after: bytes | None, most: int, *only: ColumnElement[bool]
+        self, wanted: PostFilter, after: bytes | None, most: int, *numbered: ColumnElement[bool]
     ) -> list[bytes]:
-        (low, high), rank = wanted.key_bounds(), _rank(wanted.sort, REACH, SCORE)
-        order, rising = [_KEY] if rank is None else [rank, _KEY], wanted.sort == "oldest"
-        if after and rank is None:  # SQLite would seek by only one of two bounds on a side
-            key = after[_RANK_BYTES:]
-            low, high = (max(low, key), high) if rising else (low, min(high, key))
-        elif after:
-            known = literal(int.from_bytes(after[:_RANK_BYTES]), BigInteger), after[_RANK_BYTES:]
-            only = *only, tuple_(*order) < tuple_(*known)
-        query = self._matching(wanted, low, high).where(*only).limit(most)
-        query = query.add_columns(literal(0) if rank is None else rank, _KEY)
-        query = query.order_by(*(part if rising else part.desc() for part in order))
-        return [n.to_bytes(_RANK_BYTES) + key for n, key in self._connection.execute(query)]
+        rows = self._connection.execute(self._selection(wanted, after, *numbered).limit(most))
+        return [rank.to_bytes(_RANK_BYTES) + key for rank, key in rows]
 
     def _by_index(self, wanted: PostFilter, after: bytes | None, most: int) -> list[bytes]:
-        best, member = self._indexed(wanted, after, most), memberships.alias().c
-        for first, last in self._index.gaps():
-            gap = select(member.post).where(of_watch(member.watch, self._watch))
-            gap = gap.where(member.sequence.between(first, last))
-            found = np.array(self._by_sql(wanted, after, most, _KEY.in_(gap)), _PLACE_BYTES)
-            best = _foremost(np.concatenate([best, found]), wanted.sort, most)
-        packed = np.sort(best, kind="stable")[:: 1 if wanted.sort == "oldest" else -1].tobytes()
-        return [packed[at : at + best.itemsize] for at in range(0, len(packed), best.itemsize)]
+        if (wanted, after) not in self._fetched:
+            best = self._indexed(wanted, after, most)
+            for gap in self._index.gaps():
+                found = self._by_sql(wanted, after, most, memberships.c.sequence.between(*gap))
+                best = np.concatenate([best, np.array(found, _PLACE_BYTES)])
+                best = _foremost(best, wanted.sort, most)
+            packed = np.sort(best, kind="stable")[:: 1 if wanted.sort == "oldest" else -1].tobytes()
+            places = [
+                packed[at : at + best.itemsize] for at in range(0, len(packed), best.itemsize)
+            ]
+            self._fetched = {(wanted, after): places}
+        return self._fetched[wanted, after]
 
     def _indexed(self, wanted: PostFilter, after: bytes | None, most: int) -> NDArray[np.bytes_]:
         """Give, in no order, the foremost places of the candidates that the index covers."""
@@ -230,9 +247,8 @@ class Search:
             parts.append(
                 _either([holders(grams.label_gram(facet_label(column, v))) for v in values])
             )
-        for keys in wanted.subjects(self._watch):
-            query = select(memberships.c.sequence).where(of_watch(memberships.c.watch, self._watch))
-            query = query.where(_KEY.in_(keys), _KEY.between(*wanted.key_bounds()))
+        if subjects := wanted.subjects(self._watch):
+            query = select(memberships.c.sequence).where(self._own, *subjects)
             parts.append(np.sort(np.array(self._connection.scalars(query).all(), np.int64)))
         return _both(parts)
 
@@ -255,7 +271,10 @@ def _rounds(
 def _foremost(places: NDArray[np.bytes_], sort: Sort, most: int) -> NDArray[np.bytes_]:
     if len(places) <= most:
         return places
-    ordered = np.sort(places, kind="stable")  # which is quick on runs that are nearly in order
+    # Numbers compare faster than bytes, so first cut by the rank, or by the key's start.
+    leading = places.view(">u8")[int(sort in _BY_TIME) :: _PLACE.itemsize // 8].astype(np.uint64)
+    leading = leading if sort == "oldest" else ~leading
+    ordered = np.sort(places[leading <= np.partition(leading, most)[most]], kind="stable")
     return ordered[:most] if sort == "oldest" else ordered[-most:]
 
 
@@ -281,8 +300,13 @@ def _holding(query: Query, holders: Callable[[int], _Numbers]) -> _Numbers | Non
 
 
 def _both(parts: Iterable[_Numbers | None]) -> _Numbers | None:
-    known = [part for part in parts if part is not None]
-    return reduce(lambda a, b: a[np.isin(a, b, kind="table")], known) if known else None
+    common = None
+    for part in parts:
+        if part is not None:
+            common = part if common is None else common[np.isin(common, part, kind="table")]
+            if not len(common):
+                break
+    return common
 
 
 def _either(parts: Sequence[_Numbers | None]) -> _Numbers | None:

@@ -4,11 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import ColumnElement, Select, func, literal, or_, select
+from sqlalchemy import ColumnElement, func, literal, select
 
 from stream_app.pipeline.windows import ALWAYS, Period
 from stream_app.query.tree import Query
-from stream_app.store.hints import of_watch
 from stream_app.store.schema import HAS_TEXT, echoes, events, labels, memberships, posts
 from stream_app.store.search_index import FACETS
 
@@ -63,45 +62,50 @@ class PostFilter:
         low, high = (min(max(time, 0), _LAST_TIME).to_bytes(6) for time in self.period)
         return low, high
 
-    def on_rows(self) -> Iterator[ColumnElement[bool]]:
-        """Give the conditions on a post and its membership, other than its time and its words."""
+    def on_posts(self) -> Iterator[ColumnElement[bool]]:
+        """Give the conditions on a post's own row, other than its time and its words."""
         yield HAS_TEXT
         region = func.coalesce(posts.c.region, "")
         for column, values in self.facets().items():
             yield (region if column == "region" else posts.c[column]).in_(values)
         if self.not_regions:
             yield region.not_in(self.not_regions)
-        if self.voices:
-            yield memberships.c.voice.in_(self.voices)
         if self.box:
             yield posts.c.lon.between(self.box.west, self.box.east)
             yield posts.c.lat.between(self.box.south, self.box.north)
+
+    def on_memberships(self) -> Iterator[ColumnElement[bool]]:
+        if self.voices:
+            yield memberships.c.voice.in_(self.voices)
         if not self.copies:
             yield ~memberships.c.copy
 
-    def subjects(self, watch: int) -> Iterator[Select[Any]]:
-        """Give the sets of keys that a post must be in. Each is found by an index of its own."""
-        (low, high), member = self.key_bounds(), memberships.alias().c
-        own = select(member.post).where(of_watch(member.watch, watch))
+    def subjects(self, watch: int) -> list[ColumnElement[bool]]:
+        """Give the conditions on a post's sequence number. An index alone answers each."""
+        member, sets = memberships.alias().c, list[Any]()
+        own = select(member.sequence).where(member.watch == watch)
         if self.event is not None:
             asked, kin = events.alias().c, events.alias().c
             root = select(asked.root).where(asked.watch == watch, asked.id == self.event)
-            family = select(kin.id).where(
-                of_watch(kin.watch, watch), kin.root == root.scalar_subquery()
-            )
-            yield own.where(member.event.in_(family))
+            family = select(kin.id).where(kin.watch == watch, kin.root == root.scalar_subquery())
+            sets.append(own.where(member.event.in_(family)))
         if self.development is not None:
             carried = echoes.c.watch == watch, echoes.c.development == self.development
-            yield own.where(member.sequence.in_(select(echoes.c.sequence).where(*carried)))
+            sets.append(select(echoes.c.sequence).where(*carried))
         if self.numbers is not None:
-            yield own.where(member.sequence.in_(self.numbers))
-        label = labels.alias().c
-        labelled = select(label.post).where(label.watch == watch, label.post.between(low, high))
+            sets.append(self.numbers)
+        if conditions := [*self._on_labels()]:
+            inside = labels.c.watch == watch, labels.c.post.between(*self.key_bounds())
+            sets.append(
+                own.where(member.post.in_(select(labels.c.post).where(*inside, *conditions)))
+            )
+        return [memberships.c.sequence.in_(numbers) for numbers in sets]
+
+    def _on_labels(self) -> Iterator[ColumnElement[bool]]:
         if self.topics or self.dmmot_topics:
-            either = label.topic.in_(self.topics), label.dmmot_topic.in_(self.dmmot_topics)
-            yield labelled.where(or_(*either))
+            yield labels.c.topic.in_(self.topics) | labels.c.dmmot_topic.in_(self.dmmot_topics)
         if isinstance(self.focus, int):
-            yield labelled.where(label.focus == self.focus)
+            yield labels.c.focus == self.focus
         elif self.focus:
-            named = literal(",") + label.named + ","
-            yield labelled.where(named.contains(f",{self.focus},", autoescape=True))
+            yield labels.c.named != ""
+            yield (literal(",") + labels.c.named + ",").contains(f",{self.focus},", autoescape=True)
