@@ -12,8 +12,10 @@ from stream_app.console.ui import stamp
 from stream_app.delivery.channel import SEVERITIES, Rule, Severity
 from stream_app.exports.alerts import ALERTS, alert_values
 from stream_app.exports.request import Request
-from stream_app.pipeline.windows import Period
+from stream_app.pipeline.windows import DAY, Period
 from stream_app.store.alerts import StoredAlert
+
+_LATELY = 7 * DAY
 
 
 class Evidence(Quote):
@@ -95,7 +97,11 @@ def open_alerts(scope: Scope) -> list[StoredAlert]:
 
 
 def firings(scope: Scope, period: Period, most: int) -> list[Firing]:
-    fired = [row.id for row in scope.overview.alerts_in(period) if row.fired_at >= period.start]
+    """Give those of a period. Past `most`, whole severities are left out, the mildest first."""
+    ids = [row.id for row in scope.overview.alerts_in(period) if row.fired_at >= period.start]
+    fired = [stored.alert for stored in stored_alerts(scope, ids)]
+    for severity in SEVERITIES:
+        fired = [alert for alert in fired if len(fired) <= most or alert.gravest != severity]
     return [
         Firing(
             id=alert.id,
@@ -103,5 +109,11 @@ def firings(scope: Scope, period: Period, most: int) -> list[Firing]:
             severity=alert.gravest,
             fired_at=scope.time(alert.fired_at),
         )
-        for alert, *_ in stored_alerts(scope, fired[:most])
+        for alert in fired
     ]
+
+
+def lately_resolved(scope: Scope, most: int) -> list[StoredAlert]:
+    rows = scope.overview.alerts_in(Period(scope.now - _LATELY, scope.now + 1))
+    ended = sorted((row for row in rows if row.resolved_at), key=lambda row: -row.resolved_at)
+    return stored_alerts(scope, [row.id for row in ended[:most]])

@@ -75,12 +75,17 @@ function anchor() {
   return held ?? items[0] ?? null;
 }
 
+// A pointer that was left lying on a list must not freeze it for good.
+const ATTENTION = 20_000;
+let attentionEnds = 0;
+
 /** A list that the reader is in the middle of waits, lest it move from under them. */
 function isBeingRead(region) {
   if (!region.hasAttribute("data-hold")) return false;
   const selection = getSelection();
   const selected = !selection.isCollapsed && region.contains(selection.anchorNode);
-  return selected || region.querySelector(":hover, :focus-visible, details[open]") !== null;
+  const pointed = region.matches(":hover, :has(:focus-visible)") && performance.now() < attentionEnds;
+  return selected || pointed || region.querySelector("details.menu[open]") !== null;
 }
 
 /** Show a newer copy of this page: its live regions, or with `whole` everything. */
@@ -265,6 +270,9 @@ addEventListener("DOMContentLoaded", () => {
   const current = document.querySelector("#pages [aria-current]");
   if (current) byId("pages").scrollLeft = current.offsetLeft - innerWidth / 2;
   document.addEventListener("visibilitychange", listen);
+  for (const sign of ["pointermove", "wheel", "keydown"]) {
+    addEventListener(sign, () => (attentionEnds = performance.now() + ATTENTION), { passive: true });
+  }
   addEventListener("submit", send);
   addEventListener("click", onClick);
   addEventListener("keydown", onKey);

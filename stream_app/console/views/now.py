@@ -5,20 +5,29 @@ from datetime import datetime
 from fastapi import APIRouter
 from msgspec import json
 
-from stream_app.console.alarms import AlertView, Firing, alert_view, firings, open_alerts
+from stream_app.console.alarms import (
+    AlertView,
+    Firing,
+    alert_view,
+    firings,
+    lately_resolved,
+    open_alerts,
+)
 from stream_app.console.cards import PostView, post_view
 from stream_app.console.ranking import EventRow, event_rows, ranked
 from stream_app.console.routing import view
 from stream_app.console.scope import Scope
-from stream_app.console.shapes import Counts, View, Voices
+from stream_app.console.shapes import Counts, Paged, View, Voices
 from stream_app.console.trend import Trend, total, trend
+from stream_app.console.views.review import ItemView, review
 from stream_app.jobs.summary import Summary
 from stream_app.pipeline.windows import DAY, HOUR, Period
 from stream_app.store.search import PostFilter, Search
 
 router = APIRouter(tags=["now"])
 
-_ALERTS, _FIRINGS, _EVENTS, _FOCI, _FEED = 6, 30, 10, 5, 12
+_ALERTS, _FILLED, _FIRINGS = 6, 4, 30
+_REVIEW, _EVENTS, _FOCI, _FEED = 4, 10, 5, 12
 
 
 class FocusRow(View):
@@ -50,8 +59,12 @@ class Now(View):
     open_alerts: int
     alerts: list[AlertView]
     """The six most urgent of those that are open, whatever the period."""
+    resolved: list[AlertView]
+    """Where fewer than four are open, those of the last week that ended last."""
     firings: list[Firing]
-    """The period's latest 30."""
+    """Those that fired in the period. Past 30, the milder severities are left out."""
+    review: Paged[ItemView]
+    """The newest of what needs a look."""
     counts: Counts
     before: Counts
     """Of the period of the same length before it."""
@@ -71,6 +84,7 @@ def now(scope: Scope) -> Now:
     start, end = period = scope.period
     hours, standing = scope.overview.hours(period), open_alerts(scope)
     earlier = scope.overview.hours(Period(2 * start - end, start))
+    ended = lately_resolved(scope, max(_FILLED - len(standing), 0))
     whole = min(end, scope.calendar.hour(scope.now)) - HOUR
     feed = Search(scope.connection, scope.watch_id).page(PostFilter(period=period), _FEED)
     return Now(
@@ -80,7 +94,9 @@ def now(scope: Scope) -> Now:
         end=scope.time(end),
         open_alerts=len(standing),
         alerts=[alert_view(scope, stored) for stored in standing[:_ALERTS]],
+        resolved=[alert_view(scope, stored) for stored in ended],
         firings=firings(scope, period, _FIRINGS),
+        review=review(scope, limit=_REVIEW),
         counts=Counts.of(total(hours)),
         before=Counts.of(total(earlier)),
         last_hour=Counts.of(total(scope.overview.hours(Period(whole, whole + HOUR)))),

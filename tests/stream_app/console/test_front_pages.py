@@ -106,7 +106,7 @@ def test_each_count_leads_to_just_that_many_posts(client, fire, path):
     links = re.findall(r'<a href="(/posts\?[^"]+)"[^>]*>([\d,]+)</a>', page)
     links += re.findall(r'<a href="(/posts\?[^"]+)"[^>]*>(\d+) posts?</a>', page)
     links += re.findall(r'<a href="(/posts\?[^"]+)"[^>]*><title>[^<]*\n(\d+) posts?,', page)
-    links = {href: count for href, count in links if "sentiment=" not in href}
+    links = {href: count for href, count in links if not re.search("sentiment=|id=", href)}
     assert len(links) >= 3
     for href, count in [*links.items()][:20]:
         found = client.get(f"/api{unescape(href)}&limit=200").json()
