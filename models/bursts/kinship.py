@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cache
+from itertools import chain
 from math import log
 from typing import NamedTuple, Self
 
@@ -43,11 +44,12 @@ class Signature(Struct, frozen=True, array_like=True):
         """`ordinary` are the stream's posts from before, so a watch's own keywords mark nothing."""
         (general, unlisted), weights = word_shares(), {}
         shares = _shares(post.words for post in posts)
-        for word, share in shares.items():
-            if share >= _LEAST_SHARE and len(word) > 1 and not word[0].isdigit():
-                local = sum(word in words for words in ordinary) / (len(ordinary) + 1)
-                if (lift := share / max(local, general.get(word, unlisted), 1e-3)) >= _LIFT:
-                    weights[word] = share * log(lift)
+        common = {word for word, share in shares.items() if share >= _LEAST_SHARE and len(word) > 1}
+        elsewhere = Counter(chain.from_iterable(map(common.intersection, ordinary)))
+        for word in common:
+            usual = max(elsewhere[word] / (len(ordinary) + 1), general.get(word, unlisted), 1e-3)
+            if (lift := shares[word] / usual) >= _LIFT and not word[0].isdigit():
+                weights[word] = shares[word] * log(lift)
         marks = sorted(weights, key=lambda word: (-weights[word], word))[:_MARKS]
         whole = sum(weights[word] for word in marks)
         places, incidents = _places(shares), _shares(post.incidents for post in posts)
@@ -79,14 +81,15 @@ class Signature(Struct, frozen=True, array_like=True):
 def _core(
     posts: Sequence[Telling], ordinary: Sequence[frozenset[str]], places: Iterable[str]
 ) -> str:
-    usual = _shares(frozenset("".join(words)) for words in ordinary)
+    usual = ["".join(words) for words in ordinary]
     general, placed = _character_shares(), "".join(places)
     rare = [
         character
         for character, share in _shares(frozenset("".join(post.words)) for post in posts).items()
         if share >= _CORE_SHARE
+        and general[character] <= _CORE_ELSEWHERE
         and not (character.isascii() or character in placed)
-        and max(usual.get(character, 0), general[character]) <= _CORE_ELSEWHERE
+        and sum(character in text for text in usual) / (len(usual) or 1) <= _CORE_ELSEWHERE
     ]
     return min(rare, key=general.__getitem__, default="")
 
@@ -109,11 +112,11 @@ def _conflict(one: dict[str, float], other: dict[str, float]) -> bool:
 
 
 def _places(shares: dict[str, float]) -> dict[str, float]:
-    places = {word for word in shares if is_place(word)} - _NOWHERE
-    return {word: share for word, share in shares.items() if share >= _SELDOM and word in places}
+    often = {word: share for word, share in shares.items() if share >= _SELDOM}
+    return {word: share for word, share in often.items() if is_place(word) and word not in _NOWHERE}
 
 
 def _shares(groups: Iterable[frozenset[str]]) -> dict[str, float]:
     sets = list(groups)
-    held = Counter(name for names in sets for name in names)
+    held = Counter(chain.from_iterable(sets))
     return {name: held[name] / len(sets) for name in sorted(held)}
