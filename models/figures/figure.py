@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from models.text.cleaning import fold
 
-_NATIONALS = re.compile(r"(.{2,}?)(?:国?籍|公民|[游旅乘]客|留学生|[男女][子性]|[男女]?人$)")
+_NATIONALS = re.compile(r"(.{2,}?)(?:国?籍|公民|[游旅乘]客|留学生|同胞|[男女]|人$)")
 
 
 class Kind(StrEnum):

@@ -18,16 +18,19 @@ from models.figures.figure import Bound, Figure, Kind, Source, Standing
 from models.figures.numbers import NUMBER, is_range, number
 from models.figures.sources import SourceReader, choose
 from models.figures.standing import standing
-from models.figures.vocabulary import any_of, blank_markup, fold_in_place
+from models.figures.vocabulary import any_of, blank_markup, listed
 from models.text.cleaning import HAN
+from models.text.patterns import alternatives, fold_in_place
 
 MAX_READ = 2000
 """Characters. A report gives its toll early."""
 
 _REACH = 32  # characters between a number's start and its outcome
 _WORTH_READING = re.compile(
-    "[死亡伤傷]|[遇罹][难難害]|[丧喪][生命]|失[踪蹤联聯去]|疏散|[转轉]移|撤[离離]|[去离離逝]世|病逝"
-    "|殉|[牺犧]牲|[遗遺尸屍][体體]|[杀殺]害|[枪槍][杀殺]|下落"
+    alternatives(
+        "[死亡伤傷殉] [遇罹][难難害] [丧喪][生命] 失[踪蹤联聯去] 疏散 [转轉]移 撤[离離] [去离離逝]世"
+        " 病逝 [牺犧]牲 [遗遺尸屍][体體] [杀殺]害 [枪槍][杀殺] 下落"
+    )
 )
 _AT_LEAST, _ABOUT = "至少|最少|超过?|逾|不少于|突破|上(?=[百千])", "大?约|(?<![最附])将?近|大概"
 _COUNT = (
@@ -61,6 +64,8 @@ _SENTENCE_END = re.compile(r"[。!?\n]")
 _INCREASE = re.compile(r"(?:新增|增加|[单当]日|[又再]有?)[^,。;、\d]{0,6}$")
 _WHOLE = re.compile(r"(?:造成|致|共有?)[^,。;]{0,3}$")
 _JOINED = re.compile("[,、和及 ]?")
+_NUMERAL = re.compile(r"[\d零一二两三四五六七八九十百千]")
+_LONGEST_BOUND = 6
 _GRAVITY = re.compile("[重轻]")
 
 
@@ -74,6 +79,7 @@ class FigureReader:
         origin = any_of("people", "origins", own)
         outcomes = [f"(?P<{kind}>{any_of('outcomes', kind)})" for kind in Kind]
         self._outcomes = re.compile("|".join(["(?P<both>伤亡|死伤)", *outcomes, "[死亡伤]"]))
+        self._places = re.compile(alternatives(f"伤亡 死伤 {listed('outcomes', *Kind)} [死亡伤]"))
         who = rf"(?P<who>(?:\d\d?多?岁)?(?:(?![名位和及与])[{HAN}a-z]){{0,9}}?(?:{role}|{anyone}))"
         self._before = re.compile(
             rf"{_COUNT}(?:(?P<unit>[人例具]|[名位](?!于)|个(?=[{HAN}]{{0,4}}(?:人|{role})))"
@@ -86,13 +92,14 @@ class FigureReader:
             rf"(?P<who>{origin}?籍?(?:{role}|人))?)?"
         )
         national = rf"{origin}(?:籍|(?=[男女]性?)|(?={role}|人))(?:[男女]性?)?(?:{role}|人员?)?"
-        self._subject = re.compile(rf"(?P<group>{national}|{role})(?:已?有)?$")
+        self._subject = re.compile(rf"(?P<group>{national}|{role})(?:已?有|不幸)?$")
+        self._topic = re.compile(rf"(?P<group>{national})(?:在[{HAN}]{{1,8}}[中里]|中)(?:已?有)?$")
         self._named_after = re.compile(rf"(?:[为是系]|来自)(?:一[名位])?({national})")
         self._subgroup = re.compile(
             rf"(?:中|包括|[(,、])有?(?P<span>(?P<number>{NUMBER})[名位人][为是系]?"
             rf"(?:\d\d?多?岁)?的?(?P<group>{national}))"
         )
-        self._origin, self._role = re.compile(f"{origin}|籍"), re.compile(f"{role}$")
+        self._origin, self._role = re.compile(f"{origin}|籍|同胞"), re.compile(f"{role}$")
 
     def read(
         self, text: str, *, hashtags: bool = False, year: int | None = None
@@ -127,7 +134,8 @@ class FigureReader:
 
     def _figures(self, folded: str) -> list[Figure]:
         found: list[Figure] = []
-        outcomes = list(self._outcomes.finditer(folded))
+        places = self._places.finditer(folded)
+        outcomes = [*filter(None, (self._outcomes.match(folded, at.start()) for at in places))]
         for outcome in outcomes:
             taken = found[-1].end if found else 0
             if outcome.start() >= taken:
@@ -165,6 +173,8 @@ class FigureReader:
         self, folded: str, outcome: re.Match[str], start: int, found: list[Figure]
     ) -> list[Figure]:
         """Read such as 3死, 两人遇难 and 一名法国游客不幸身亡."""
+        first = _NUMERAL.search(folded, start, outcome.start())
+        start = max(start, first.start() - _LONGEST_BOUND) if first else outcome.start()
         count = self._before.search(folded, start, outcome.start())
         if not count or outcome.lastgroup == "both":
             return []
@@ -173,7 +183,7 @@ class FigureReader:
             return []
         figure = _figure(_kind(outcome), count, count.start(), outcome.end())
         group = self._group(count["who"] or "")
-        if not group and (subject := self._subject.search(lead[-12:])):
+        if not group and (subject := self._subject.search(lead[-12:]) or self._topic.search(lead)):
             group = subject["group"]
             figure = replace(figure, start=figure.start - len(subject[0]))
             lead = lead[: -len(subject[0])]
@@ -216,6 +226,8 @@ class FigureReader:
         """Tell whether the number after an outcome counts people, and for that outcome."""
         if following := self._outcomes.match(folded, count.end()):
             return bool(self._after.match(folded, following.end())) and bool(count["unit"])
+        if count["unit"] == "个" and count["number"] == "一":
+            return False
         if count["unit"]:
             return bool(count["who"]) or count["unit"] in "人例" or "数" in count["linking"]
         is_tally = "数" in count["linking"] or "例" in count["linking"] or outcome[0] == "死亡"

@@ -8,7 +8,9 @@ from models.figures.figure import Source
 from models.figures.vocabulary import any_of
 from models.text.cleaning import HAN
 
-_NAME = re.compile(rf"(?:(?![据与从经向但而的了和是日晚午时分称案件着对由在有])[{HAN}a-z]){{0,9}}$")
+_LEAD_IN = "[据与从经向但而的了和是日晚午时分称案件着对由在有接到及后前]|援?引|代表|大批|多家|根|随|针|最初"
+_NAME = re.compile(rf"(?s)(?:.*(?:{_LEAD_IN}|[^{HAN}a-z]))?")
+_LONGEST_NAME = 9  # characters before the word for a body
 _REACH = 160  # characters
 _END = re.compile(r"[。!?\n]")
 _BULLETIN = re.compile("通报|公布|发布|获悉|消息|报道|统计")
@@ -28,8 +30,10 @@ class SourceReader:
     def __init__(self, officials: Iterable[str] = ()) -> None:
         official, saying = any_of("sources", "officials", officials), any_of("sources", "saying")
         self._bodies = re.compile(f"({official})|{any_of('sources', 'media')}")
-        self._official_says = re.compile(rf"(?:[^,。!?\n\x01被将已:]{{0,16}}?(?!:|报道))?{saying}")
-        self._outlet_says = re.compile(rf"[\w》) ]{{0,8}}?(?:报道|消息|[日讯]电|称)|[:讯]")
+        self._official_says = re.compile(
+            rf"(?:[^,。!?\n\x01被将已:]{{0,16}}?(?!:|报道))?{saying}|[^,。!?\n:]{{0,60}}?[时上中]{saying}"
+        )
+        self._outlet_says = re.compile(r"[\w》) ]{{0,8}}?(?:报道|消息|[日讯]电|称)|[:讯]")
 
     def citations(self, folded: str, start: int, end: int) -> list[Citation]:
         found = []
@@ -39,8 +43,8 @@ class SourceReader:
                 folded, body.end()
             )
             if says or "据" in folded[max(0, body.start() - 8) : body.start()].rpartition(",")[2]:
-                name = _NAME.search(folded, max(0, body.start() - 9), body.start())
-                first = name.start() if name else body.start()
+                lead = _NAME.match(folded, max(0, body.start() - _LONGEST_NAME), body.start())
+                first = lead.end() if lead else body.start()
                 if says or folded[first - 1 : first] == "据":
                     lasting = not says or bool(_BULLETIN.search(says[0]))
                     found.append(Citation(first, body.end(), official, lasting))

@@ -9,7 +9,7 @@ _REACH = 60  # characters
 _SENTENCE_START = re.compile(r"(?s).*[。!?;\n【】]")
 _CLAUSE_START = re.compile(r"(?s).*[,:\x01]")
 _CLAUSE = re.compile(r"[^,。!?;:\n【】\x01]*")
-_QUESTION = re.compile(r"[\w、 ]{0,8}(?:\?|[吗么](?!\w))")
+_QUESTION = re.compile(r"[\w、 ]{0,8}(?:\?|[吗么](?!\w))|的情况下|的话")
 _YEAR = re.compile(r"(?<!\d)(19\d\d|20\d\d)年(\d+月\d+[日号])?")
 _PRESENT = re.compile("截[至止]|以来|累计|目前|此次|这次|本次|今[天日晨晚年]|昨[天日晚]|刚刚|最新")
 _NOT = re.compile(r"(?:(?<!是)不是|并非|而非|并没有|没有|并未)(?:造成|导致)?$")
@@ -27,6 +27,8 @@ def standing(folded: str, start: int, end: int, year: int | None) -> Standing:
     if _is_denied(sentence, clause, after):
         return Standing.DENIED
     if _QUESTION.match(after) or _SUPPOSING.search(clause) or _UNREAL.search(sentence):
+        return Standing.ASKED
+    if folded.startswith("有没有", max(start - 1, 0)):
         return Standing.ASKED
     past = _is_past(sentence, year) or (_EARLIER.search(clause) and not _PRESENT.search(clause))
     return Standing.RECALLED if past else Standing.STATED

@@ -6,23 +6,14 @@ from collections.abc import Iterable
 from functools import cache
 from importlib.resources import files
 
-from models.text.cleaning import fold
+from models.text.patterns import alternatives
 
 _LINKS_AND_EMOTICONS = r"https?://[!-~]+|\[[^\[\]]{1,12}\]"
+_TAG = r"[^#＃\n]{1,64}[#＃]"
 _MARKUP = re.compile(_LINKS_AND_EMOTICONS)
-_MARKUP_AND_HASHTAGS = re.compile(rf"{_LINKS_AND_EMOTICONS}|[#＃][^#＃\n]{{1,64}}[#＃]")
+_MARKUP_AND_HASHTAGS = re.compile(rf"{_LINKS_AND_EMOTICONS}|#{_TAG}|＃{_TAG}")
 GAP = "\x01"
 """Stands for each character that is not read."""
-
-
-class _Folding(dict[int, int]):
-    def __missing__(self, code: int) -> int:
-        folded = fold(chr(code))
-        self[code] = ord(folded) if len(folded) == 1 else code
-        return self[code]
-
-
-_FOLDING = _Folding()
 
 
 def blank_markup(text: str, *, hashtags: bool) -> str:
@@ -31,15 +22,13 @@ def blank_markup(text: str, *, hashtags: bool) -> str:
     return markup.sub(lambda found: GAP * len(found[0]), text)
 
 
-def fold_in_place(text: str) -> str:
-    """Fold each character by itself, so that a span of the result is a span of `text`."""
-    return text.translate(_FOLDING)
-
-
 def any_of(section: str, name: str, own: Iterable[str] = ()) -> str:
-    """Give a pattern for one list, and for the user's own words."""
-    words = [re.escape(fold_in_place(word)) for word in own if word]
-    return f"(?:{'|'.join([*words, *_lists()[section][name].split()])})"
+    """Give a group for one list, and for the user's own words."""
+    return f"(?:{alternatives(listed(section, name), own)})"
+
+
+def listed(section: str, *names: str) -> str:
+    return " ".join(_lists()[section][name] for name in names)
 
 
 @cache

@@ -1,5 +1,33 @@
 """`windvane dismiss`."""
 
+from typing import Annotated
 
-def dismiss() -> None:
+from typer import Argument, Option
+
+from stream_app.cli.options import Config, Database, Language
+from stream_app.cli.terminal import say
+from stream_app.cli.wording import language
+
+_DONE = {
+    "en": ("Dismissed: {}.", "Back on the list: {}."),
+    "zh": ("已移出待查看列表：{}。", "已放回待查看列表：{}。"),
+}
+
+
+def dismiss(
+    items: Annotated[list[str], Argument(metavar="ITEM...", help="Ids, such as all-r314.")],
+    undo: Annotated[bool, Option("--undo", help="Put them back.")] = False,
+    config: Config = None,
+    db: Database = None,
+    lang: Language = None,
+) -> None:
     """Take items off the list of what needs a look."""
+    from stream_app.review import listing
+    from stream_app.settings import load_settings
+    from stream_app.store.database import Store
+
+    location = load_settings(config, db).db.get_secret_value()
+    with Store(location, create=False) as store, store.write() as connection:
+        for item in items:
+            listing.dismiss(connection, item, undo)
+    say(_DONE[language(lang)][undo].format(", ".join(items)))

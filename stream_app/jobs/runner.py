@@ -15,6 +15,7 @@ from stream_app.jobs.labelling import Labeller
 from stream_app.jobs.naming import NamedFoci
 from stream_app.jobs.summarising import Summariser
 from stream_app.pipeline.windows import DAY, HOUR, Job
+from stream_app.review.reviewer import Reviewer
 from stream_app.settings import Settings
 from stream_app.store.alerts import Alerts
 from stream_app.store.as_of import AsOf
@@ -23,17 +24,18 @@ from stream_app.store.findings import Findings
 from stream_app.store.ledger import Ledger, WatchRow
 from stream_app.store.outbox import Transaction
 from stream_app.store.queue import JobQueue
+from stream_app.store.review import Review
 
 _GRACE = 300_000  # milliseconds for which the wall clock waits for a window's last posts
 
-_Commit = Callable[[Findings, Announcer], None]
+_Commit = Callable[[Findings, Announcer, Review], None]
 
 
 class JobRunner:
     """Any number may work on one store: each job's results are committed once."""
 
     def __init__(self, store: Store, settings: Settings, only_alerts: bool = False) -> None:
-        """With `only_alerts`, it fits no topics and writes no summaries, which no rule reads."""
+        """With `only_alerts`, it writes no topics, summaries or items, which no rule reads."""
         self._store, self._settings, self._calendar = store, settings, settings.calendar()
         self._only_alerts = only_alerts
         self._named = NamedFoci(settings)
@@ -41,6 +43,7 @@ class JobRunner:
         self._labellers = defaultdict[int, Labeller](
             lambda: Labeller(settings, self._named, refits=not only_alerts)
         )
+        self._reviewers = defaultdict[int, Reviewer](lambda: Reviewer(settings))
 
     def step(self) -> bool:
         """Do each watch's next job, and say whether there was any. A failed job stays queued."""
@@ -94,19 +97,27 @@ class JobRunner:
         with self._store.write() as connection:
             if JobQueue(connection).finish(watch, job):
                 announcer = Announcer(connection, self._settings, name, watch)
-                commit(Findings(connection, watch), announcer)
+                commit(Findings(connection, watch), announcer, Review(connection, watch))
 
     def _work(self, connection: Transaction, name: str, watch: int, job: Job) -> _Commit:
         posts, found = AsOf(connection, watch, job.cutoff), Findings(connection, watch)
         if job.kind == "topics":
             save = self._labellers[watch].work(job, posts, found)
-            return lambda findings, _: save(findings)
+            if self._only_alerts:
+                return lambda findings, *_: save(findings)
+            save_review = self._reviewers[watch].work(job, posts, Review(connection, watch))
+
+            def commit_labels(findings: Findings, _: Announcer, review: Review) -> None:
+                save(findings)
+                save_review(review)
+
+            return commit_labels
         if job.kind == "forecast":  # it runs once for each window, so it tests the rules too
             rows = forecast(job, found, self._calendar)
             rules = WindowRules(name, job, found, Alerts(connection, watch), self._settings)
             notices = [*rules.foci(posts, self._named), *rules.forecasts(rows)]
 
-            def commit_forecast(findings: Findings, announcer: Announcer) -> None:
+            def commit_forecast(findings: Findings, announcer: Announcer, _: Review) -> None:
                 findings.add_forecasts(rows)
                 for notice in notices:
                     announcer.announce(notice, Mode(job.mode))
@@ -115,9 +126,9 @@ class JobRunner:
         # Without most of its text, a revision would be worse than the summary that stands.
         if self._only_alerts or (found.is_summarised(job) and posts.is_mostly_dropped(job.period)):
             return lambda *_: None
-        summary = Summariser(name, job, posts, found, self._calendar, self._named).summary()
+        summary = Summariser(name, watch, job, connection, self._settings, self._named).summary()
 
-        def commit_summary(findings: Findings, announcer: Announcer) -> None:
+        def commit_summary(findings: Findings, announcer: Announcer, _: Review) -> None:
             findings.save_summary(job, json.encode(summary).decode())
             announcer.push(summary, Mode(job.mode))
             announcer.results.summarised(summary, job)

@@ -3,6 +3,7 @@
 from sqlalchemy import Connection, bindparam, delete, func, select
 
 from stream_app.pipeline.windows import Job
+from stream_app.store.review_schema import gripes, review_items, review_posts
 from stream_app.store.schema import fits, jobs, labels, subject_hours, summaries, topics, watches
 
 
@@ -51,6 +52,9 @@ class JobQueue:
                 (subject_hours, subject_hours.c.hour >= start),
                 (topics, topics.c.fitted > start),
                 (fits, fits.c.end > start),
+                (gripes, gripes.c.post >= start.to_bytes(6)),
+                (review_items, review_items.c.listed_at > start),
+                (review_posts, review_posts.c.added_at > start),
             ):
                 self._connection.execute(delete(table).where(table.c.watch == watch, drafted))
 

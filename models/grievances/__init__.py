@@ -1,0 +1,1 @@
+"""Posts that tell of a wrong: how serious one is, and which of them recur."""
