@@ -68,6 +68,10 @@ class Queries:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
 
+    @property
+    def connection(self) -> Connection:
+        return self._connection
+
     def watches(self, only: str | None = None) -> dict[str, int]:
         """Map each stored watch's name to its id, or just `only` if it is one."""
         query = select(watches.c.name, watches.c.id).order_by(watches.c.name)
