@@ -13,6 +13,7 @@ from stream_app.console.places import ASPECT, METRES_A_DEGREE, Density, Region, 
 from stream_app.console.shapes import Counts
 from stream_app.console.theme_figures import SHADES
 from stream_app.console.ui import Ui
+from stream_app.errors import ServiceError
 from stream_app.jobs.summary import THIN
 from stream_app.store.search_filter import Box
 from stream_app.studies.outlines import Outline, outlines
@@ -93,7 +94,7 @@ def tile_grid(ui: Ui, regions: Sequence[Region], measure: Measure) -> Markup:
 
 def surface(ui: Ui, density: Density) -> Markup:
     """Draw the cells in shades against the highest, with a numbered ring on each hot spot."""
-    frame, file = density.frame, ui.scope and ui.scope.settings.console.geojson
+    frame, (lines, fault) = density.frame, _outlines(ui)
     peak, paths = max((cell[4] for cell in density.cells), default=1), defaultdict(list)
     for west, south, east, north, value in density.cells:
         (left, top), (right, bottom) = _point(frame, west, north), _point(frame, east, south)
@@ -105,7 +106,7 @@ def surface(ui: Ui, density: Density) -> Markup:
             tag("path", d="".join(paths[level]), class_=f"cells shade{level}")
             for level in sorted(paths)
         ),
-        tag("path", d="".join(_lines(frame, outlines(file))), class_="outline") if file else "",
+        tag("path", d="".join(_lines(frame, lines)), class_="outline") if lines else "",
         viewBox=f"0 0 {_WIDTH} {_HEIGHT:g}",
     )
     rings = []
@@ -115,10 +116,23 @@ def surface(ui: Ui, density: Density) -> Markup:
         shapes = tag("circle", cx=x, cy=y, r=12), tag("text", rank, x=x, y=y, dx=13, dy=-9)
         href = ui.posts(box=written(spot.box), topic=density.topic)
         rings.append(linked(href, tip.strip(), *shapes, class_="spot"))
-    parts = *_graticule(frame), drawn, *rings
-    return tag(
-        "svg", *parts, class_="surface negative", role="group", aria_label=ui.t("map.density")
+    parts = drawn, *_graticule(frame), *rings
+    label = ui.t("map.density")
+    whole = tag("svg", *parts, class_="surface accent", role="group", aria_label=label)
+    return whole + (tag("p", fault, class_="note") if fault else "")
+
+
+def ramp(ui: Ui, density: Density) -> Markup:
+    """Draw the surface's key."""
+    peak = max((cell[4] for cell in density.cells), default=0)
+    width = f"{100 / SHADES}%"
+    steps = (
+        tag("rect", x=f"{100 * at / SHADES}%", width=width, height="100%", class_=f"shade{at + 1}")
+        for at in range(SHADES)
     )
+    key = tag("svg", *steps, class_="heat", aria_hidden="true")
+    top = ui.t("map.peak", n=np.format_float_positional(peak, 2, fractional=False, trim="-"))
+    return tag("span", "0", key, top, class_="ramp accent")
 
 
 def written(box: Box) -> str:
@@ -135,6 +149,15 @@ def distance(ui: Ui, metres: float) -> str:
 
 def frame_width(density: Density) -> float:
     return float(f"{(density.frame.north - density.frame.south) * ASPECT * METRES_A_DEGREE:.2g}")
+
+
+def _outlines(ui: Ui) -> tuple[Sequence[Outline], str]:
+    """Give the user's lines or, so that the map is drawn all the same, what is wrong with them."""
+    file = ui.scope.settings.console.geojson if ui.scope else None
+    try:
+        return outlines(file) if file else (), ""
+    except ServiceError as error:
+        return (), str(error)
 
 
 def _point(frame: Box, lon: float, lat: float) -> tuple[float, float]:

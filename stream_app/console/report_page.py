@@ -8,14 +8,14 @@ from markupsafe import Markup
 
 from stream_app.console.assets import stylesheet
 from stream_app.console.render import render
-from stream_app.console.reports import Report
+from stream_app.console.reports import Report, gravest
 from stream_app.console.ui import Ui
 
 
 def report_page(ui: Ui, report: Report, toolbar: Ui | None = None) -> str:
     """With `toolbar`, it has the console's links to other periods and to its downloads."""
-    style = Markup(stylesheet())
-    return render("report.html", ui, view=report, style=style, policy=policy(), toolbar=toolbar)
+    head = {"style": Markup(stylesheet()), "policy": policy()}
+    return render("report.html", ui, view=report, toolbar=toolbar, gravest=gravest, **head)
 
 
 @cache

@@ -1,5 +1,6 @@
 """A briefing on a period or an event, made of the console's own views."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 
@@ -18,7 +19,7 @@ from stream_app.console.trend import Trend, total, trend
 from stream_app.console.ui import Ui, stamp
 from stream_app.console.views.events import EventDetail, event
 from stream_app.console.views.map import regions
-from stream_app.delivery.channel import SEVERITIES
+from stream_app.delivery.channel import SEVERITIES, Severity
 from stream_app.jobs.summary import THIN
 from stream_app.pipeline.windows import DAY, HOUR, Period
 from stream_app.store.alerts import StoredAlert
@@ -30,7 +31,7 @@ _WEIGHED = 500  # the latest alerts, among which the gravest are chosen
 
 
 class Account(View):
-    """A leading event, told at more length."""
+    """The largest event, or a large one that raised an alert, told at more length."""
 
     event: EventRow
     story: Story
@@ -87,10 +88,14 @@ def narrowed(scope: Scope, made: Report) -> Scope:
     return replace(scope, period=Period(stamp(made.start), stamp(made.end)), preset=None)
 
 
+def gravest(alert: AlertView) -> Severity:
+    return max((step.severity for step in alert.history), key=SEVERITIES.index)
+
+
 def _on_period(scope: Scope) -> Report:
     scope = replace(scope, period=(period := lived(scope)), preset=None)
     hours, fired = scope.overview.hours(period), scope.overview.alerts_in(period)
-    weighed = stored_alerts(scope, [row.id for row in fired[:_WEIGHED]])
+    alerts = _chosen(scope, stored_alerts(scope, [row.id for row in fired[:_WEIGHED]]))
     return Report(
         watch=scope.watch,
         title=scope.t("report.title", watch=scope.watch),
@@ -101,13 +106,14 @@ def _on_period(scope: Scope) -> Report:
         voices=Voices.of(total(hours)),
         trend=trend(scope, hours, period, ahead=True),
         alert_count=len(fired),
-        alerts=_gravest(scope, weighed),
+        alerts=alerts,
         cloud=cloud(scope, PostFilter(period=period)),
-        survey=_survey(scope),
+        survey=_survey(scope, alerts),
     )
 
 
-def _survey(scope: Scope) -> Survey:
+def _survey(scope: Scope, alerts: Sequence[AlertView]) -> Survey:
+    alarming = {name for one in alerts if gravest(one) != "info" for name in one.event_ids}
     period, themes = scope.period, Themes(scope)
     earlier, posted = (
         Period(2 * period.start - period.end, period.start),
@@ -116,8 +122,9 @@ def _survey(scope: Scope) -> Survey:
     begun = posted and posted.start < earlier.start + HOUR
     roots = ranked(scope, period, _EVENTS, "distinct")
     rows, accounts = event_rows(scope, roots, period), []
-    for root, row in zip(roots[:_TOLD], rows, strict=False):
-        if row.counts.posts - row.counts.copies >= THIN:
+    for root, row in zip(roots, rows, strict=True):
+        matters = root == roots[0] or row.id in alarming
+        if matters and len(accounts) < _TOLD and row.counts.posts - row.counts.copies >= THIN:
             found = samples(scope, root, row.counts.posts)
             posts = [*found.typical[:1], *(found.most_shared or found.earliest)[:1]]
             accounts.append(Account(event=row, story=story(scope, root), posts=posts))
@@ -148,13 +155,13 @@ def _on_event(scope: Scope, event_id: str) -> Report:
         voices=found.voices,
         trend=found.timeline,
         alert_count=len(found.alerts),
-        alerts=_gravest(scope, stored_alerts(scope, [alert.id for alert in found.alerts])),
+        alerts=_chosen(scope, stored_alerts(scope, [alert.id for alert in found.alerts])),
         cloud=cloud(scope, wanted),
         event=found,
     )
 
 
-def _gravest(scope: Scope, stored: list[StoredAlert]) -> list[AlertView]:
+def _chosen(scope: Scope, stored: list[StoredAlert]) -> list[AlertView]:
     """Of equally grave alerts, those that had most to report go first."""
     stored.sort(key=lambda one: (SEVERITIES.index(one.alert.gravest), len(one.alert.history)))
     chosen = sorted(stored[-_ALERTS:], key=lambda one: one.alert.fired_at)

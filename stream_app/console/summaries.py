@@ -5,15 +5,18 @@ from typing import Literal
 
 from msgspec import json
 
-from stream_app.briefing import briefing
+from stream_app.briefing import briefing, news
 from stream_app.console.cards import Quote
 from stream_app.console.scope import Scope
 from stream_app.console.shapes import Counts, View
-from stream_app.jobs.summary import THIN, Summary
+from stream_app.delivery.channel import Severity
+from stream_app.jobs.summary import THIN, AlertState, Subject, Summary
 from stream_app.pipeline.windows import Period
 from stream_app.store.subjects import Subjects
 
 Kind = Literal["window", "day"]
+
+_LISTS = ("foci", "events", "new", "rising", "fading", "sensitive")
 
 
 class Entry(View):
@@ -33,6 +36,22 @@ class Entry(View):
     """The event that makes up most of a focus."""
     first_seen: datetime | None
     """Only an event has one."""
+    news: list[str]
+    """What is new in an event, the figures that stand, and the claims against them."""
+
+
+class Standing(Entry):
+    """An alert that was open in the period."""
+
+    severity: Severity
+    state: AlertState
+
+
+class Listed(View):
+    """Something that was listed as needing a look."""
+
+    id: str
+    quotes: list[Quote]
 
 
 class SummaryView(View):
@@ -44,20 +63,20 @@ class SummaryView(View):
     revised: bool
     volume: Counts
     before: Counts | None
+    alerts: list[Standing] | None
+    """None in a summary of release 0.2, which told none."""
     foci: list[Entry]
     events: list[Entry]
     new: list[Entry]
     rising: list[Entry]
     fading: list[Entry]
     sensitive: list[Entry]
+    review: list[Listed]
     quotes: list[Quote]
     """The posts themselves, where there are too few to summarise."""
-    text: str = ""
+    thin: bool
+    text: str
     """The whole summary, as channels get it."""
-
-    @property
-    def thin(self) -> bool:
-        return self.volume.posts - self.volume.copies < THIN
 
 
 def summary_views(
@@ -65,9 +84,18 @@ def summary_views(
 ) -> list[SummaryView]:
     """Give those that overlap a period, the latest first."""
     bodies = Subjects(scope.connection, scope.watch_id).summaries(kind, period, limit, skip)
-    return [
-        SummaryView.model_validate(summary, from_attributes=True).model_copy(
-            update={"text": briefing(summary, scope.language)}
-        )
-        for summary in (json.decode(body, type=Summary) for body in bodies)
-    ]
+    return [_view(json.decode(body, type=Summary), scope.language) for body in bodies]
+
+
+def _view(summary: Summary, language: str) -> SummaryView:
+    def told(subject: Subject) -> dict[str, object]:
+        title = subject.notice.get(language, subject.title)
+        return {"title": title, "news": news(summary, subject, language)}
+
+    return SummaryView.of_record(
+        summary,
+        **{key: [Entry.of_record(s, **told(s)) for s in getattr(summary, key)] for key in _LISTS},
+        alerts=summary.alerts and [Standing.of_record(s, **told(s)) for s in summary.alerts],
+        thin=summary.volume.spoken < THIN,
+        text=briefing(summary, language),
+    )

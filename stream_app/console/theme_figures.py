@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from itertools import pairwise
-from math import ceil, sqrt
+from math import ceil, log
 from urllib.parse import quote
 
 from markupsafe import Markup
@@ -75,15 +75,16 @@ def curve_chart(ui: Ui, topic: TimedTopic, edges: Sequence[datetime], height: in
 
 def word_cloud(ui: Ui, cloud: Cloud, **filters: object) -> Markup:
     """Set words in rows, the commonest in the middle. Most of a coloured word's posts agree."""
-    items, most = [], max((word.posts for word in cloud.words), default=1)
-    for word in cloud.words:
+    items, sizes = [], [log(word.posts) for word in cloud.words]
+    least, spread = min(sizes), max(max(sizes) - min(sizes), log(4))
+    for word, size in zip(cloud.words, sizes, strict=True):
         tone = next((t for t in ("negative", "positive") if 2 * getattr(word, t) > word.posts), "")
         link = tag(
             "span" if ui.base is None else "a",
             word.word,
             href=ui.posts(q=f'"{word.word}"', **filters),
             title=ui.t("topics.word_tip", n=word.posts, sample=cloud.sample),
-            class_=f"size{ceil(_SIZES * sqrt(word.posts / most))} {tone}".strip(),
+            class_=f"size{1 + round((_SIZES - 1) * (size - least) / spread)} {tone}".strip(),
         )
         items.append(tag("li", link))
     return tag("ul", *items[1::2][::-1], *items[::2], class_="cloud", lang="zh-Hans")

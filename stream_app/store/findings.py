@@ -87,7 +87,9 @@ class Findings:
 
     def topic_life(self, model: str, topic: int) -> list[TopicRow]:
         """Give one topic's rows, in time order."""
-        query = _TOPIC_ROWS.where(topics.c.id == topic, topics.c.model == model)
+        own = _EARLIER.c.watch == _W, _EARLIER.c.id == topic  # the index by id alone answers this
+        refits = topics.c.fitted.in_(select(_EARLIER.c.fitted).where(*own))
+        query = _TOPIC_ROWS.where(refits, topics.c.model == model, topics.c.id == topic)
         return sorted(TopicRow(*row) for row in self._execute(query))
 
     def topic_history(self) -> Iterator[TopicRow]:

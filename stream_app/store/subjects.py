@@ -50,9 +50,9 @@ class Subjects:
         return {name: sums for name, *sums in sorted(rows, key=lambda row: (-row[1], row[0]))}
 
     def sample(self, wanted: PostFilter, most: int) -> list[StoredRow]:
-        """Give `words` and `sentiment` of a subject's distinct posts, spread over the period."""
-        subjects = (_KEY.in_(keys) for keys in wanted.subjects(self._watch))
-        query = self._members(wanted.period).where(~memberships.c.copy, *subjects)
+        """Give `words` and `sentiment` of some posts, spread evenly: no copies or promotion."""
+        spoken = ~memberships.c.copy, memberships.c.voice.is_distinct_from("promotion")
+        query = self._members(wanted.period).where(*spoken, *wanted.subjects(self._watch))
         keys = self._connection.scalars(query.order_by(_KEY)).all()
         count = min(len(keys), most)
         chosen = [keys[at * len(keys) // count] for at in range(count)]

@@ -46,6 +46,8 @@ def expected(
         # Its first column is only partly its own, so an earlier curve takes that if one can.
         if own[1:] and any(c.start < curve.start <= edges[own[1]] <= c.end for c in left):
             own = own[1:]
-        pieces.append((curve, {at: posts * shares[at] for at in own}))
+        # A column that it barely enters would draw a dip that the model does not have.
+        drawn = [at for at in own if curve.start <= (edges[at] + edges[at + 1]) / 2 <= curve.end]
+        pieces.append((curve, {at: posts * shares[at] for at in drawn or own}))
         until = own[0]
     return pieces[::-1]

@@ -36,7 +36,9 @@ def page(
         made = reports.report(scope, event)
         # Links from "." lead into the console, but the page gets none of its forms.
         ui = Ui.of(reports.narrowed(scope, made), None if download else ".")
-        toolbar = None if download else Ui.of(scope, "", "/report", dict(request.query_params))
+        toolbar = (
+            None if download else Ui.of(scope, "", "/report", request.query_params.multi_items())
+        )
         text = report_markdown(ui, made) if download == "md" else report_page(ui, made, toolbar)
     headers = {"Content-Security-Policy": f"{policy()}; frame-ancestors 'none'"}
     if download:
