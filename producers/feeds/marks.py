@@ -1,5 +1,6 @@
 """A place in a followed file, which knows its file by content, under any name."""
 
+from pathlib import Path
 from typing import BinaryIO
 
 import msgspec
@@ -26,6 +27,11 @@ class Mark(msgspec.Struct, frozen=True, omit_defaults=True):
     """Whether the file has ever started over, so that its rows may be known."""
     seen: bytes = b""
     """The digests of the records of a file that can only be read whole."""
+
+
+def stamp_of(path: Path) -> Stamp:
+    stat = path.stat()
+    return stat.st_ino, stat.st_size, stat.st_mtime_ns
 
 
 def proofs(file: BinaryIO, offset: int) -> tuple[bytes, bytes]:

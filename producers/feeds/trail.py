@@ -16,11 +16,12 @@ from msgspec.structs import replace as changed
 
 from producers.errors import InputError, RejectError
 from producers.feeds.cursors import Cursors, cursor_name
-from producers.feeds.marks import Mark, Stamp, furthest_fit, proofs
+from producers.feeds.marks import Mark, Stamp, furthest_fit, proofs, stamp_of
 from producers.feeds.reading import Reading
 from producers.feeds.seen import digest, unpack
+from producers.feeds.snapshots import read_snapshot
 from producers.growing import Growing, followable
-from producers.inputs import read_file, readable
+from producers.inputs import readable
 from producers.lines import Mode, Record
 from producers.post import decode_record
 
@@ -40,6 +41,7 @@ class _Round:
 
 @dataclass
 class _Trouble:
+    path: Path
     stamp: Stamp
     cause: str
     due: float
@@ -97,7 +99,8 @@ class Trail:
                 continue
             except (InputError, OSError) as error:
                 cause = f"{path}: {error.strerror}." if isinstance(error, OSError) else str(error)
-                self._troubles[key] = _Trouble(stamp, cause, time.monotonic() + _SETTLED_SECONDS)
+                due = time.monotonic() + _SETTLED_SECONDS
+                self._troubles[key] = _Trouble(path, stamp, cause, due)
 
     def reached(self) -> dict[str, int]:
         """Give the offsets that `new_records` came to."""
@@ -122,7 +125,8 @@ class Trail:
         causes = []
         for trouble in self._troubles.values():
             if trouble.cause and (now or trouble.due <= time.monotonic()):
-                causes.append(trouble.cause)
+                with suppress(OSError):
+                    causes += [trouble.cause] * (stamp_of(trouble.path) == trouble.stamp)
                 trouble.cause = ""
         return causes
 
@@ -134,13 +138,13 @@ class Trail:
         root, folder = self._root, self._root.is_dir()
         for path in sorted(_inside(root) if folder else _namesakes(root)):
             with suppress(OSError):
-                stat, base = path.stat(), _base_name(path)
+                stamp, base = stamp_of(path), _base_name(path)
                 own = readable(Path(base)) if folder else base == root.name or path == root
                 if base != path.name and path != root:
-                    own = own and stat.st_mtime_ns >= since
+                    own = own and stamp[2] >= since
                 key = self._prefix + cursor_name(path.relative_to(root if folder else root.parent))
                 if own or not folder or any(followable(Path(f"a{end}")) for end in path.suffixes):
-                    yield key, path, (stat.st_ino, stat.st_size, stat.st_mtime_ns), own
+                    yield key, path, stamp, own
 
     def _grown(
         self, key: str, path: Path, stamp: Stamp, own: bool, known: list[Mark], limit: int | None
@@ -159,7 +163,8 @@ class Trail:
         self._round.marks[key] = changed(mark, stamp=stamp if limit is None else None)
         if mark.offset < stamp[1] and mark.offset and limit is None:
             cause = f"{path} ends in an unfinished row, which is read once its line is ended."
-            self._troubles[key] = _Trouble(stamp, cause, time.monotonic() + _UNFINISHED_SECONDS)
+            due = time.monotonic() + _UNFINISHED_SECONDS
+            self._troubles[key] = _Trouble(path, stamp, cause, due)
 
     def _rows(
         self, file: BinaryIO, path: Path, mark: Mark, end: int
@@ -173,7 +178,7 @@ class Trail:
         if growing is None:
             return changed(mark, history=False)
         reading.announce(growing.layout)
-        proof = proofs(file, offset)
+        proof = (mark.head, mark.tail) if offset else proofs(file, 0)
         while offset < end:
             file.seek(offset)
             data = file.read(min(end - offset, Growing.CHUNK))
@@ -199,7 +204,7 @@ class Trail:
         mode = reading.history if mark.history else Mode.LIVE
         seen, present = set(unpack(mark.seen)), bytearray()
         try:
-            for record in read_file(path, reading.hints, reading.zone, reading.announce):
+            for record in read_snapshot(path, reading):
                 present += (own := digest(record.raw or b""))
                 if own not in seen and self._is_new(record, True):
                     yield replace(record, mode=mode)

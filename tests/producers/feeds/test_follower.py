@@ -157,6 +157,18 @@ def test_an_array_that_a_crawler_rewrites_gives_each_item_once(follow, caplog):
     assert not caplog.text
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_an_array_that_is_cut_anywhere_gives_only_whole_items(follow, encoding):
+    posts = [post(n) | {"text": f"车库进水了[泪]{{{n}}}"} for n in range(3)]
+    data = json.dumps(posts, ensure_ascii=False, indent=1).encode(encoding)
+    append("a.json", b"")
+    poll, found = follow("a.json"), []
+    for end in [*range(0, len(data), 5), len(data)]:
+        Path("a.json").write_bytes(data[:end])
+        found += poll("text", "place")
+    assert found == [(post["text"], f"a.json:{n}") for n, post in enumerate(posts, 1)]
+
+
 def test_an_archive_that_is_dropped_in_and_renamed_is_read_once(follow):
     Path("d").mkdir()
     follow("d")()
