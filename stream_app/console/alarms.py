@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterable
 from datetime import datetime
+from typing import Any
 
 from stream_app.alerts.public import FOR_EVER
 from stream_app.console.cards import Quote
@@ -28,6 +29,8 @@ class Step(View):
     severity: Severity
     title: str | None
     reason: str
+    is_news: bool
+    """Whether it was sent for new developments alone."""
 
 
 class Sending(View):
@@ -79,7 +82,10 @@ class Firing(View):
 def alert_view(scope: Scope, stored: StoredAlert) -> AlertView:
     request = Request(scope.queries, scope.watch, scope.calendar, scope.language)
     values = alert_values(request, scope.watch, scope.watch_id, stored)
-    return AlertView.model_validate(dict(zip(ALERTS.columns, values, strict=True)))
+    record: dict[str, Any] = dict(zip(ALERTS.columns, values, strict=True))
+    for step, update in zip(record["history"], stored.alert.history, strict=True):
+        step["is_news"] = update.is_news
+    return AlertView.model_validate(record)
 
 
 def stored_alerts(scope: Scope, ids: Iterable[str]) -> list[StoredAlert]:

@@ -8,7 +8,7 @@ from typing import Literal
 
 from models.events.stages import Stage, stage
 from stream_app.console.scope import Scope
-from stream_app.console.shapes import Counts, View
+from stream_app.console.shapes import Counts, View, Voices
 from stream_app.console.trend import total
 from stream_app.names import event_name
 from stream_app.pipeline.windows import HOUR, Period
@@ -38,6 +38,7 @@ class EventRow(View):
     """Whether it has been idle for so long that it takes no more posts."""
     counts: Counts
     """Of the period."""
+    voices: Voices
     trend: list[int]
     """The posts in each of up to 24 equal parts of the period."""
 
@@ -60,6 +61,7 @@ def event_rows(scope: Scope, roots: Sequence[int], period: Period) -> list[Event
         parts = [0] * -((period.start - period.end) // part)
         for hour, count, *_ in hours[root]:
             parts[(hour - period.start) // part] += count
+        sums = total(hours[root])
         rows.append(
             EventRow(
                 id=event_name(scope.watch, root),
@@ -69,7 +71,8 @@ def event_rows(scope: Scope, roots: Sequence[int], period: Period) -> list[Event
                 last_seen=scope.time(stored[root].last_seen),
                 stage=stages[root],
                 retired=stored[root].ended is not None,
-                counts=Counts.of(total(hours[root])),
+                counts=Counts.of(sums),
+                voices=Voices.of(sums),
                 trend=parts,
             )
         )

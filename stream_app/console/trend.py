@@ -114,21 +114,21 @@ def share_chart(ui: Ui, trend: Trend, height: int = 112, **filters: object) -> M
 def _forecast(
     ui: Ui, trend: Trend, series: str, width: int | None = None
 ) -> tuple[list[Column], list[Line], list[Band]]:
-    """Draw a forecast as steps. A count is spread over columns of the chart's own `width`."""
-    tips, middle, edges = [], list[tuple[float, float | None]](), []
-    write = number if width else percent
+    """Join the middles of a forecast's periods. A count is spread over columns of `width`."""
+    tips, points, write = [], [], number if width else percent
     for prospect in (found for found in trend.forecast if found.series == series):
         start, end = _period(prospect)
         scale = width / (end - start) if width else 1
-        middle += [(time, prospect.value * scale) for time in (start, end)]
-        edges += [(time, prospect.low * scale, prospect.high * scale) for time in (start, end)]
-        values = {name: write(getattr(prospect, name)) for name in ("value", "low", "high")}
-        tips.append(
-            Column(
-                start, end, tip=ui.t(f"trend.{series}_ahead", span=ui.span(start, end), **values)
-            )
-        )
-    return (tips, [Line(middle, dashed=True)], [Band(edges)]) if tips else ([], [], [])
+        values = {name: getattr(prospect, name) for name in ("value", "low", "high")}
+        points.append(((start + end) / 2, *(value * scale for value in values.values())))
+        written = {name: write(value) for name, value in values.items()}
+        tip = ui.t(f"trend.{series}_ahead", span=ui.span(start, end), **written)
+        tips.append(Column(start, end, tip=tip))
+    if not points:
+        return [], [], []
+    points = [(tips[0].start, *points[0][1:]), *points, (tips[-1].end, *points[-1][1:])]
+    middle = Line([(time, value) for time, value, _, _ in points], dashed=True)
+    return tips, [middle], [Band([(time, low, high) for time, _, low, high in points])]
 
 
 def _posts(ui: Ui, bucket: Bucket, filters: dict[str, object]) -> str | None:

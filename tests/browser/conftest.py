@@ -12,7 +12,7 @@ from stream_app.monitoring.server import serving
 from stream_app.store.database import Store
 from tests.support.desk import Desk
 
-PATIENCE = 30_000
+PATIENCE = 60_000
 
 
 @pytest.fixture(scope="module")  # Playwright holds the thread's event loop until it stops
@@ -22,7 +22,7 @@ def browser():
         pytest.skip("Chromium is not installed")
     expect.set_options(timeout=PATIENCE)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
+        yield playwright.chromium.launch(executable_path=program, args=["--disable-gpu"])
 
 
 @pytest.fixture

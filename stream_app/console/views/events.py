@@ -14,8 +14,8 @@ from stream_app.console.ranking import EventRow, Order, event_rows, ranked
 from stream_app.console.routing import view
 from stream_app.console.samples import Samples, samples
 from stream_app.console.scope import Scope
-from stream_app.console.shapes import Limit, Offset, Paged, View, Voices, paged
-from stream_app.console.trend import Trend, total, trend
+from stream_app.console.shapes import Limit, Offset, Paged, View, paged
+from stream_app.console.trend import Trend, trend
 from stream_app.names import event_name
 from stream_app.pipeline.windows import DAY, HOUR, Period
 from stream_app.store.bulk import StoredRow
@@ -55,7 +55,6 @@ class EventDetail(EventRow):
     """`id` is where merges have taken the event that was asked for."""
 
     timeline: Trend
-    voices: Voices
     story: Story
     regions: list[Region]
     posts: Samples
@@ -102,7 +101,6 @@ def event(scope: Scope, event_id: EventId) -> EventDetail:
     return EventDetail(
         **dict(row),
         timeline=trend(scope, hours, scope.period),
-        voices=Voices.of(total(hours)),
         story=story(scope, root),
         regions=[Region(name=name or None, posts=count) for name, count in regions.items()],
         posts=posts,

@@ -15,6 +15,7 @@ from tests.support.desk import Desk
 from tests.support.town import CONCERT, FIRE, at, chatter, in_order, post, story
 
 NEWS = "【岚川市场火灾致{}人死亡】据岚川消防通报，岚川市场突发火灾已造成{}人死亡，{}"
+PLEA = "实名举报望澜工地拖欠工资半年，工人讨薪被打伤住院，报警也没人管，求助有关部门"
 PASTED = "#岚川市场突发火灾#岚川市场起火，请大家绕行北门，给消防车让出通道，不要围观"
 
 
@@ -27,8 +28,9 @@ def batch(enrich):
         for n, ending in enumerate(endings)
     ]
     pasted = [post(f"pasted-{n}", 239 + n, PASTED, region="广东") for n in range(4)]
+    plea = post("plea", 101, PLEA, likes=50_000)
     fire, concert = story(FIRE, 240, 40, region="浙江"), story(CONCERT, 30, 12, 15, "concert")
-    [enriched] = enrich(in_order(chatter(320), fire, concert, tolls, pasted))
+    [enriched] = enrich(in_order(chatter(320), fire, concert, tolls, pasted, [plea]))
     return enriched
 
 
@@ -155,9 +157,25 @@ def test_an_alert_is_acknowledged_muted_and_taken_back(client):
     assert (after["acknowledged_at"], after["muted_until"]) == (None, None)
 
 
+def test_an_item_that_needs_a_look_leads_to_its_post_and_can_be_dismissed(client):
+    def listed(state):
+        return [item["id"] for item in client.get(f"/api/review?state={state}").json()["items"]]
+
+    items = client.get("/api/now").json()["review"]["items"]
+    [item] = [item["id"] for item in items if item["quotes"][0]["post_id"] == "plea"]
+    assert PLEA in re.sub("</?mark[^>]*>", "", client.get(f"/review/{item}").text)
+
+    assert f'id="item-{item}"' in client.get("/").text
+    assert f'id="item-{item}"' not in client.post(f"/review/{item}/dismiss", data={"undo": 0}).text
+    assert (item in listed("open"), listed("dismissed")) == (False, [item])
+    client.post(f"/api/review/{item}/dismiss", json={"undo": True})
+    assert (item in listed("open"), listed("dismissed")) == (True, [])
+
+
 @pytest.mark.parametrize(
     ("path", "status", "words"),
     [
+        ("/review/all-r0", 404, "no item"),
         ("/events/all-99999", 404, "no event `all-99999`"),
         ("/events/all-" + "9" * 30, 404, "no event"),
         ("/alerts/all-burst-0", 404, "no alert"),
@@ -211,7 +229,13 @@ def test_no_front_page_scans_a_table_or_a_whole_watch(desk, client, fire):
             for step in connection.exec_driver_sql(f"EXPLAIN QUERY PLAN {statement}", values)
         ]
     growing = "posts|memberships|events|event_hours|region_hours|alerts|summaries|outbox|claims"
+    growing += "|developments|echoes|review_items|review_posts"
     whole = re.compile(rf"SCAN ({growing})|SEARCH ({growing}).*\(watch=\?\)")
-    at_an_end = re.compile(r"max\(region_hours|^SELECT memberships.post \nFROM memberships \n")
+    # These read a few rows from one end of an index.
+    at_an_end = re.compile(r"max\(region_hours|ORDER BY (memberships.post|review_items.listed_at)")
+
+    def is_short(step, statement):
+        return ("INDEX" in step or "region_hours" in step) and at_an_end.search(statement)
+
     assert len(plans) > 30
-    assert [plan for plan in plans if whole.match(plan[0]) and not at_an_end.search(plan[1])] == []
+    assert [plan for plan in plans if whole.match(plan[0]) and not is_short(*plan)] == []

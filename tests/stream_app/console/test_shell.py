@@ -73,6 +73,13 @@ def test_a_memo_forgets_what_was_used_longest_ago():
     assert made == [*"abcb"]
 
 
+def test_a_new_version_takes_the_place_of_the_old():
+    memo = Memo(2)
+    memo.get("other", lambda: "kept")
+    assert [memo.get("key", lambda v=version: v, version) for version in range(3)] == [0, 1, 2]
+    assert memo.get("other", lambda: "made again") == "kept"
+
+
 def test_one_reader_gets_fresh_answers_and_a_crowd_gets_a_fiftieth_of_a_core(monkeypatch):
     clock = {"wall": 1.0, "processor": 0.0}
     monkeypatch.setattr(sharing.time, "thread_time", lambda: clock["processor"])
