@@ -97,7 +97,8 @@ class Corrector:
         if earlier := Corrections(ledger.connection).of_post(key):
             original = Reading(earlier.was or "", earlier.negative, earlier.positive)
         reading = Reading(label, _CERTAIN * (label == "negative"), _CERTAIN * (label == "positive"))
-        reading = original if label == original.sentiment else reading
+        if label in (original.sentiment, "unscored"):
+            reading = original if label == original.sentiment else Reading(label, None, None)
         effects.set_reading(key, reading)
         for place in places:
             hour = self._calendar.hour(place.created_at)

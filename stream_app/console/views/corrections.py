@@ -3,11 +3,12 @@
 import time
 from collections.abc import Iterator
 from datetime import datetime
-from typing import Annotated, Literal
+from typing import Annotated
 
 from fastapi import APIRouter, Depends, Query, Request, Response
 from pydantic import Field
 
+from stream_app.console.cards import Sentiment
 from stream_app.console.desk import desk_of
 from stream_app.console.downloads import DOWNLOAD, Form, download, exporting
 from stream_app.console.post_filters import Key, standing_event, stored_post
@@ -48,7 +49,7 @@ class Merging(Body):
 
 
 class Relabelling(Body):
-    sentiment: Literal["negative", "neutral", "positive"]
+    sentiment: Sentiment
 
 
 class CorrectionView(View):
@@ -58,6 +59,8 @@ class CorrectionView(View):
     """By the wall clock."""
     event_id: str | None
     """The event that was renamed, or merged away."""
+    event_title: str | None
+    """In the list, what that event or the one that it merged into is called now."""
     title: str | None
     into: str | None
     post: str | None
@@ -144,11 +147,17 @@ def _queued(scope: Scope, command: Correction) -> CorrectionView:
 def _view(scope: Scope, correction: Correction) -> CorrectionView:
     key, event, into = correction.post, correction.event, correction.target
     post = Search(scope.connection, scope.watch_id).post(key) if key else None
+    root = (
+        scope.queries.roots(scope.watch_id, [event])[event]
+        if event and correction.applied_at
+        else None
+    )
     return CorrectionView(
         number=correction.number,
         kind=correction.kind,
         made_at=scope.time(correction.made_at),
         event_id=event_name(scope.watch, event) if event else None,
+        event_title=scope.titles([root])[root].title if root else None,
         title=correction.value if correction.kind == "rename" else None,
         into=event_name(scope.watch, into) if into else None,
         post=key.hex() if key else None,

@@ -20,8 +20,10 @@ from stream_app.exports.records import POSTS, labelled_post_values
 from stream_app.names import focus_name, topic_name
 from stream_app.query.matching import Scanner
 from stream_app.query.tree import keywords
+from stream_app.store.bulk import StoredRow
 from stream_app.store.corrections import Corrections
 from stream_app.store.search import Search
+from stream_app.studies.topic_spans import TopicSpan
 
 MAX_DOWNLOAD = 100_000
 
@@ -42,6 +44,7 @@ class Found(Paged[FoundPost]):
     total_is_exact: bool
     """If not, counting stopped at `total`, and there may be more."""
     event_title: str | None
+    titles: Annotated[dict[str, str], Field(exclude=True)]
     asked: Annotated[dict[str, object], Field(exclude=True)]
     provinces: Annotated[list[str], Field(exclude=True)] = sorted(
         PROVINCES, key=lambda name: name.encode("gb18030")
@@ -55,7 +58,8 @@ class OnePost(View):
     topic_id: str | None
     focus_id: str | None
     named_foci: list[str]
-    voice: str | None
+    titles: dict[str, str]
+    """Of its topics and its focus, by id."""
     model_sentiment: str
     """What the model said, whatever a user has set since."""
 
@@ -83,6 +87,9 @@ def posts(scope: Scope, choice: Choosing, cursor: _Cursor = "", limit: Limit = 5
         total=None if cursor else total,
         total_is_exact=exact,
         event_title=_event_title(scope, wanted.event),
+        titles=_theme_titles(scope, page.rows[0])
+        if page.rows and (choice.topic or choice.focus)
+        else {},
         asked=asdict(choice),
     )
 
@@ -113,10 +120,23 @@ def post(scope: Scope, key: Key) -> OnePost:
         topic_id=topic_name(scope.watch, row.topic) if row.topic else None,
         focus_id=focus_name(scope.watch, row.focus) if row.focus else None,
         named_foci=row.named.split(",") if row.named else [],
-        voice=row.voice,
+        titles=_theme_titles(scope, row),
         model_sentiment=(correction and correction.was) or row.sentiment,
     )
 
 
 def _event_title(scope: Scope, root: int | None) -> str | None:
     return scope.titles([root])[root].title if root else None
+
+
+def _theme_titles(scope: Scope, row: StoredRow) -> dict[str, str]:
+    """Name a post's topics and focus by their words at the time."""
+    findings, window = scope.queries.findings(scope.watch_id), scope.calendar.window(row.created_at)
+    titles = {}
+    for model, topic in (("ktf-btm", row.topic), ("dmmot", row.dmmot_topic)):
+        if topic:
+            fitted = TopicSpan(findings, model, window)
+            titles[topic_name(scope.watch, topic, model)] = fitted.title(topic)
+            if row.focus and model == "ktf-btm":
+                titles[focus_name(scope.watch, row.focus)] = fitted.focus_title(row.focus)
+    return {name: title for name, title in titles.items() if title}

@@ -27,10 +27,15 @@ def reference(request: Request) -> Response:
             common |= {p["name"]: p for p in parameters if p["name"] in _COMMON}
             own = [p for p in parameters if p["name"] not in _COMMON]
             call = operation | {"path": path, "method": method.upper(), "parameters": own}
-            groups[operation.get("tags", ["other"])[0]].append(call)
+            groups[operation.get("tags", path.split("/")[2:])[0]].append(call)
     ui = Ui(language_of(request), desk_of(request).settings.calendar(), path="/api/docs")
     schemas = described.get("components", {}).get("schemas", {})
-    values = {"groups": groups, "common": common.values(), "schemas": schemas, "kind": _kind}
+    values = {
+        "groups": dict(sorted(groups.items())),
+        "common": common.values(),
+        "schemas": schemas,
+        "kind": _kind,
+    }
     return HTMLResponse(render("reference.html", ui, **values))
 
 

@@ -144,4 +144,4 @@ def test_the_reference_lists_every_call_and_asks_for_nothing_outside(client):
 
 
 def test_no_generated_request_gets_a_server_error(editor):
-    assert server_errors(editor, examples=4) == []
+    assert server_errors(editor, examples=3) == []

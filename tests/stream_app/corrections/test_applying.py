@@ -51,8 +51,8 @@ def event(desk, number):
 
 
 def test_a_running_tracker_takes_up_a_merge_as_a_restarted_one_does(new_database, batch):
-    def merged(restart):
-        with Store(location := new_database(), durable=False) as store:
+    def merged(location, restart):
+        with Store(location, durable=False) as store:
             desk = Desk(store).take(batch, end=len(MORNING))
             [fire], [show] = events_of(desk, "fire"), events_of(desk, "show")
             correct(desk, "merge", event=fire, target=show)
@@ -64,7 +64,7 @@ def test_a_running_tracker_takes_up_a_merge_as_a_restarted_one_does(new_database
             assert event(desk, show)["first_seen"] == "2025-03-01T09:40:00+08:00"
         return contents(location)
 
-    assert merged(restart=False) == merged(restart=True)
+    assert merged(new_database(), restart=False) == merged("restarted.db", restart=True)
 
 
 def test_an_event_merged_into_a_retired_one_brings_it_back_to_life(batch):
