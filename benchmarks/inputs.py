@@ -22,7 +22,9 @@ from zoneinfo import ZoneInfo
 from benchmarks.data import print_table, rows
 
 STREAM = "streams/bangkok_2023"
-HEADINGS = ["id", "bid", "user_id", "用户昵称", "微博正文", "头条文章url", "发布位置", "艾特用户", "话题", "转发数", "评论数", "点赞数", "发布时间", "发布工具", "微博图片url", "微博视频url", "retweet_id"]  # fmt: skip
+_HEADER = """id bid user_id 用户昵称 微博正文 头条文章url 发布位置 艾特用户 话题 转发数 评论数
+点赞数 发布时间 发布工具 微博图片url 微博视频url retweet_id"""
+HEADINGS = _HEADER.split()
 
 
 def cells(count):

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from datetime import datetime, tzinfo
+from datetime import UTC, datetime, tzinfo
 from functools import lru_cache
 from typing import Self
 
@@ -49,7 +49,10 @@ class _Reader:
             for field in ("title", "created_at", "crawled_at", "id", "source")
         )
         self.short_id = columns.get("id", ())[1:]
-        self.copied = [(f, columns[f][0]) for f in (*_COPIED, *LABELS) if f in columns]
+        self.copied, self.labels = (
+            [(field, columns[field][0]) for field in fields if field in columns]
+            for fields in (_COPIED, LABELS)
+        )
         self.regions = [
             (column, None if "region" in hints.columns else _places(plain(column)))
             for column in columns.get("region", ())
@@ -91,7 +94,7 @@ class Layout:
         self._lines, self._live, self._labelled = lines, live, labelled
         self._again: Callable[[], Iterable[Cells]] | None = again or (lambda: sample)
         self._serial_days = serial_days
-        self._context = Context(hints.year, hints.date_order, zone and _crawled(hints, zone))
+        self._context = Context(hints.year, hints.date_order, _crawled(hints, zone or UTC))
         self._readers: dict[tuple[str, ...], _Reader] = {}
         self._signs = Signs()
         for row in sample:
@@ -150,6 +153,9 @@ class Layout:
             for field, chain in plan.columns.items():
                 filled = [c for c in chain if any(row.get(c) not in (None, "") for row in rows)]
                 chosen[field][(filled or chain)[0][:60]] = None
+            if reader.id and any(self._is_rounded(row.get(reader.id)) for row in rows):
+                stand_in = reader.short_id[0] if reader.short_id else "content"
+                chosen["id"] = {f"{reader.id} (rounded, so by {stand_in})": None}
             if reader.platform:
                 if not any(self._source(reader, row) != reader.platform for row in rows):
                     chosen["source"].clear()
@@ -215,7 +221,9 @@ class Layout:
 
     def fields(self, row: Cells, seen: datetime | None = None) -> dict[str, object]:
         """Give a row under the standard names. It may lack any. Raises RejectError."""
-        return self._fields(self._reader(row), row, seen)[0]
+        reader = self._reader(row)
+        labels = {field: reader.widened(row).get(column) for field, column in reader.labels}
+        return self._fields(reader, row, seen)[0] | labels
 
     def _reader(self, row: Cells) -> _Reader:
         keys = tuple(row)
@@ -242,6 +250,11 @@ class Layout:
             text = None if reader.plan.contract else repr([*map(cells.get, reader.texts)])
             yield post_id, text, midnight
 
+    def _is_rounded(self, written: object) -> bool:
+        if post_id := read_id(written):
+            return is_long(post_id) and self._signs.doubts(post_id)
+        return type(written) is str and "+" in written
+
     def _plainly(self, row: Cells) -> float | None:
         """Give the time of a row that needs nothing added, and None for any other."""
         try:
@@ -250,12 +263,10 @@ class Layout:
             return None
         except RejectError:
             return 0.0
-        written, source = row.get("id"), row.get("source")
-        post_id = read_id(written)
+        source = row.get("source")
         if (
             _is_midnight(moment, precision, self._zone)
-            or (post_id is None and type(written) is str and "+" in written)
-            or (post_id is not None and self._signs.doubts(post_id))
+            or self._is_rounded(row.get("id"))
             or (type(source) is str and _is_client(source))
         ):
             return None

@@ -62,7 +62,9 @@ class Evaluator:
             raise InputError(f"{path} has neither a `label` nor an `event` column; add one.")
         if "event" in columns:
             zone = self._settings.timezone  # only events need the times, and any hint for them
-            timed = list(read_table(path, hints, zone)) if path.is_file() else table
+            timed = (
+                list(read_table(path, hints, zone)) if path.is_file() or path.is_dir() else table
+            )
             posts = event_texts(timed, path, zone)
             result.events, result.left_out = self._events(posts), len(table) - len(posts)
         if "label" in columns:

@@ -66,7 +66,8 @@ def tables(name: str, file: IO[bytes], hints: Hints) -> Iterator[Table]:
     """
     regular = os.path.isfile(file.fileno())
     with ExitStack() as stack, _blamed(name, lambda: 0):
-        read, at_start = file.read, regular and file.tell() == 0
+        read: Read = file.read
+        at_start = regular and file.tell() == 0
         head = _head(read, regular)
         if packed := head.startswith(b"\x1f\x8b"):
             if at_start:  # unpacking is so much faster than parsing that a trial run is cheap
@@ -180,7 +181,7 @@ def _text(name: str, file: IO[bytes], head: bytes, regular: bool, hints: Hints) 
             lines = lines_of(decoded(file, encoding, line_end(start)))
             yield Table(name, json_rows(lines, encoding), lines=True)
         case "document":
-            text = io.TextIOWrapper(file, encoding, newline="")  # type: ignore[type-var]
+            text = io.TextIOWrapper(file, encoding, newline="")
             yield Table(name, Document(name, text, hints).rows())
         case "delimited":
             dialect, lines = Dialect.find(name, lines_of(decoded(file, encoding)), hints)

@@ -67,7 +67,7 @@ def on_bad_bytes(encoding: str) -> str:
 
 
 def decoded(file: IO[bytes], encoding: str, newline: str = "") -> io.TextIOWrapper:
-    return io.TextIOWrapper(file, encoding, on_bad_bytes(encoding), newline)  # type: ignore[type-var]
+    return io.TextIOWrapper(file, encoding, on_bad_bytes(encoding), newline)
 
 
 def lines_of(text: IO[str]) -> Iterator[str]:

@@ -18,7 +18,7 @@ ROWS = [{"时间": "2024-05-01 09:30", "正文": text} for text in TEXTS]
 def test_a_file_written_byte_by_byte_gives_each_row_once(text, encoding):
     content, offset, line, texts = text.encode(encoding), 0, 0, []
     for size in range(len(content) + 1):
-        if growing := Growing.of("posts", content[:size], Hints(), BEIJING):
+        if growing := Growing.of("posts.txt", content[:size], Hints(), BEIJING):
             taken = growing.take(content[offset:size], line, Mode.LIVE)
             offset, line = offset + taken.size, line + taken.lines
             texts += [json.loads(record.raw)["text"] for record in taken.records]
