@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from fastapi import HTTPException
 
-MOST_WAITING = 32
+MOST_WAITING = 64
 _A_SECOND, _BURST = 100, 1000
 
 

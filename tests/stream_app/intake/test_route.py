@@ -132,5 +132,5 @@ def test_the_gate_limits_the_rate_and_the_requests_under_way():
     assert admitted(2000) == 100
     now[0] += 1
     with ExitStack() as stack:
-        assert admitted(50, stack) == 32
+        assert admitted(80, stack) == 64
     assert admitted(1) == 1
