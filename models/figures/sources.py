@@ -8,7 +8,7 @@ from models.figures.figure import Source
 from models.figures.vocabulary import any_of
 from models.text.cleaning import HAN
 
-_LEAD_IN = "[据与从经向但而的了和是日晚午时分称案件着对由在有接到及后前]|援?引|代表|大批|多家|根|随|针|最初"
+_LEAD_IN = "[据与从经向但而的了和是日晚午时分称案件着对由在有接到及后前引]|代表|大批|多家|最初"
 _NAME = re.compile(rf"(?s)(?:.*(?:{_LEAD_IN}|[^{HAN}a-z]))?")
 _LONGEST_NAME = 9  # characters before the word for a body
 _REACH = 160  # characters

@@ -13,6 +13,8 @@ from models.text.patterns import alternatives, fold_in_place
 
 _READ = 400  # characters
 _SIGNS = {"ignored": 1.0, "reported": 1.0, "pleading": 1.0, "firsthand": 0.75}
+SERIOUS = 2.8
+_MERE_TALK = 2.5
 _BY_KINDS = (0.0, 1.0, 1.5, 2.0)
 _APPEAL = SENSITIVE_FOCI.index("appealing-to-authorities")
 _DOUBT = SENSITIVE_FOCI.index("questioning-institutions")
@@ -53,17 +55,21 @@ class WrongReader:
         """Score posts. One that is not negative, and presses nobody, scores 0.
 
         About one point each comes from a kind of wrong, a sign in wrongs.toml, an appeal to an
-        authority, doubt of an institution, and a negative tone.
+        authority, doubt of an institution, and a negative tone. A post is `SERIOUS` only if it
+        presses somebody about a wrong, or tells of a report that was ignored.
         """
         margins = sensitive_scores(texts, negatives)
         scores = np.zeros(len(texts))
         for at, (text, negative) in enumerate(zip(map(_own, texts), negatives, strict=True)):
             tone, signs = (negative or 0) / 1000, self._signs_in(text)
-            if tone >= 0.5 or margins[at].max() > 0 or signs - {"firsthand"}:
+            presses = signs - {"firsthand"} or margins[at, [_APPEAL, _DOUBT]].max() > 0
+            if presses or tone >= 0.5 or margins[at].max() > 0:
                 kinds = sum(bool(kind.search(text)) for kind in self._kinds)
                 foci = np.clip(margins[at, [_APPEAL, _DOUBT]] / 4 + 0.5, 0, 1).sum()
                 scores[at] = _BY_KINDS[min(kinds, 3)] + sum(map(_SIGNS.__getitem__, signs))
                 scores[at] += foci + tone
+                if not (presses and (kinds or signs >= {"ignored", "reported"})):
+                    scores[at] = min(scores[at], _MERE_TALK)
         return scores.round(3)
 
     def _signs_in(self, text: str) -> set[str]:

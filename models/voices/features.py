@@ -58,10 +58,16 @@ def features(texts: Sequence[str]) -> Features:
     return found
 
 
+def cue_counts(found: Features, name: str) -> NDArray[np.float32]:
+    """Count each post's cues of one class, in its prose and its hashtags."""
+    first = _FIRST_CUE + [*_classes()].index(name)
+    return np.asarray(np.expm1(found.counts[:, first :: len(_classes())]).sum(axis=1))
+
+
 @cache
-def _classes() -> list[list[str]]:
+def _classes() -> dict[str, list[str]]:
     text = files("models.voices").joinpath("cues.toml").read_text("utf-8")
-    return [words.split() for words in tomllib.loads(text).values()]
+    return {name: words.split() for name, words in tomllib.loads(text).items()}
 
 
 @cache
@@ -70,7 +76,7 @@ def _tables() -> _Tables:
     wide = [*range(0x41, 0x5B), *range(0x4E00, 0xA000), *range(0xFF01, 0xFF5F), ord("￥")]
     for code, plain in zip(wide, fold(" ".join(map(chr, wide))).split(" "), strict=True):
         folded[code] = min(ord(plain[0]), 0xFFFF)
-    cues = {word: number for number, words in enumerate(_classes()) for word in words}
+    cues = {word: number for number, words in enumerate(_classes().values()) for word in words}
     hashes, lengths = np.array([*map(_hash, cues)], np.uint64), np.zeros(1 << 16, np.uint8)
     for word in sorted(cues, key=len):
         lengths[ord(word[0])] = len(word)

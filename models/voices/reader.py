@@ -18,13 +18,14 @@ from numpy.typing import NDArray
 
 from models.compiled import compiled
 from models.text.cleaning import fold, strip_markup
-from models.voices.features import GRAMS, HEAD, Features, features
+from models.voices.features import GRAMS, HEAD, Features, cue_counts, features
 from models.voices.voice import Voice
 
 FORMS = (Voice.OWN, Voice.NEWS, Voice.PROMOTION)
 WEIGHTS_FILE = "weights.npz"
 WEIGHT_UNIT = 1 / 256
 
+_PLEA = 1.5
 _WORD = re.compile(r"[^\W_]")
 
 
@@ -54,7 +55,11 @@ class VoiceReader:
 
 def scores(texts: Sequence[str]) -> NDArray[np.float32]:
     """Give posts × `FORMS`, as log-odds."""
-    return _multiply(features(texts), _weights())
+    found = features(texts)
+    sums = _multiply(found, _weights())
+    # A plea is heavy with tags and names, as a campaign is, and must not be folded away.
+    sums[:, FORMS.index(Voice.PROMOTION)] -= _PLEA * cue_counts(found, "complaint")
+    return sums
 
 
 def _spoken(text: str) -> tuple[str, bool]:

@@ -6,7 +6,7 @@ from heapq import nlargest
 
 import numpy as np
 
-from models.grievances.wrongs import WrongReader
+from models.grievances.wrongs import SERIOUS, WrongReader
 from models.voices.reader import VoiceReader
 from stream_app.pipeline.windows import DAY, Job, Period
 from stream_app.review.grievances import MEMORY, Grievances
@@ -18,7 +18,6 @@ from stream_app.store.review import ItemRow, NewPost, Review
 
 Commit = Callable[[Review], None]
 
-_SERIOUS = 3.0
 _NEGATIVE = 800  # per mille, for a post that names no wrong to count as a gripe
 _GRIPES, _FAR_REACHING = 60, 10  # the most that one window puts forward
 _BURST, _STORY, _STORY_WITHIN = 10, 30, 3 * DAY  # an event's posts in the window; in those days
@@ -81,7 +80,7 @@ class Reviewer:
     def _list_complaints(self, gripes: dict[NewPost, float], window: "_Window") -> None:
         places = window.places("complaint", self._settings.complaints)
         for post, score in gripes.items():
-            if score >= _SERIOUS and window.is_open_to(post, score, places):
+            if score >= SERIOUS and window.is_open_to(post, score, places):
                 window.add("complaint", post, score, [post.key])
 
     def _list_grievances(self, gripes: dict[NewPost, float], window: "_Window") -> None:
