@@ -11,7 +11,7 @@ from producers.errors import DamageError, InputError
 from producers.files.table import Row
 from producers.limits import MAX_COLUMNS, MAX_RECORD_BYTES, Unpacking
 
-_BATCH = 1024
+_BATCH, _CAUTIOUS_BATCH = 1024, 64
 _BATCH_BYTES = 64 << 20
 _ROW_BYTES = 16  # the least that a row counts for, or a few bytes could stand for billions
 
@@ -21,27 +21,18 @@ def parquet_rows(name: str, file: IO[bytes], size: int) -> Iterator[Row]:
     number = 0
     try:
         metadata = pq.read_metadata(file)
-        leaves = [metadata.schema.column(at) for at in range(metadata.num_columns)]
         _check(name, metadata, size)
-        flat = [leaf for leaf in leaves if not leaf.max_repetition_level]
-        # As dictionaries, texts can be measured before they are repeated.
-        texts = [leaf.path for leaf in flat if leaf.physical_type == "BYTE_ARRAY"]
-        reader = pq.ParquetFile(
-            file, metadata=metadata, read_dictionary=texts, buffer_size=1 << 18, pre_buffer=False
-        )
-        unpacking, columns = Unpacking(name, lambda: size), [leaf.path for leaf in flat]
+        leaves = map(metadata.schema.column, range(metadata.num_columns))
+        columns = [leaf.path for leaf in leaves if not leaf.max_repetition_level]
+        unpacking = Unpacking(name, lambda: size)
         for group in range(metadata.num_row_groups):
-            for batch in reader.iter_batches(_BATCH, [group], columns, use_threads=False):
-                table = pa.Table.from_batches([batch])
-                while any(pa.types.is_struct(kind) for kind in table.schema.types):
-                    table = table.flatten()
-                arrays = [column.chunk(0) for column in table.columns]
-                unpacked = sum(map(_size, arrays))
-                unpacking.add(unpacked)
-                if unpacked > _BATCH_BYTES:
+            rows = _safe_batch(file, metadata, group, columns)
+            for table in _batches(file, metadata, group, columns, rows):
+                unpacking.add(table.nbytes)
+                if table.nbytes > _BATCH_BYTES:
                     raise _too_large(name)
                 names = table.column_names
-                for cells in zip(*map(_values, arrays), strict=True):
+                for cells in zip(*map(_values, table.columns), strict=True):
                     number += 1
                     yield Row(number, dict(zip(names, cells, strict=True)))
     except (pa.ArrowException, OSError, UnicodeDecodeError) as error:
@@ -67,15 +58,47 @@ def _too_large(name: str) -> InputError:
     return InputError(f"{name} has rows of over 64 MiB a thousand; keep the columns of the posts.")
 
 
-def _size(values: Any) -> int:
-    if pa.types.is_dictionary(values.type):
-        return pc.sum(pc.binary_length(values.dictionary).take(values.indices)).as_py() or 0
-    return int(values.nbytes)
+def _batches(
+    file: IO[bytes], metadata: Any, group: int, columns: list[str], rows: int, coded: bool = False
+) -> Iterator[Any]:
+    """If `coded`, texts are left as indices into their dictionaries."""
+    reader = pq.ParquetFile(
+        file,
+        metadata=metadata,
+        read_dictionary=columns if coded else None,
+        buffer_size=1 << 18,
+        pre_buffer=False,
+    )
+    for batch in reader.iter_batches(rows, [group], columns, use_threads=False):
+        table = pa.Table.from_batches([batch])
+        while any(pa.types.is_struct(kind) for kind in table.schema.types):
+            table = table.flatten()
+        yield table if coded else _decoded(table)
+
+
+def _decoded(table: Any) -> Any:
+    """A data frame's categories come back as dictionaries."""
+    kinds = (getattr(kind, "value_type", kind) for kind in table.schema.types)
+    return table.cast(pa.schema(zip(table.column_names, kinds, strict=True)))
+
+
+def _safe_batch(file: IO[bytes], metadata: Any, group: int, columns: list[str]) -> int:
+    """Give the rows to decode at once, since a long text that is stored once may be in them all."""
+    chunks = map(metadata.row_group(group).column, range(metadata.num_columns))
+    texts = [c for c in chunks if c.physical_type == "BYTE_ARRAY" and c.path_in_schema in columns]
+    if any("DELTA" in encoding for chunk in texts for encoding in chunk.encodings):
+        return _CAUTIOUS_BATCH
+    coded = [chunk.path_in_schema for chunk in texts if chunk.has_dictionary_page]
+    first = next(_batches(file, metadata, group, coded, 1, coded=True), None) if coded else None
+    longest = sum(
+        pc.max(pc.binary_length(column.chunk(0).dictionary)).as_py() or 0
+        for column in (first.columns if first else ())
+        if pa.types.is_dictionary(column.type)
+    )
+    return max(1, min(_BATCH, _BATCH_BYTES // 4 // (longest + 1)))
 
 
 def _values(values: Any) -> list[object]:
-    if pa.types.is_dictionary(values.type):
-        values = values.dictionary_decode()
     kind = values.type
     if pa.types.is_timestamp(kind) and kind.tz:
         values = values.cast(pa.timestamp(kind.unit))  # which leaves it in UTC
