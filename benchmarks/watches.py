@@ -37,10 +37,9 @@ def queries(posts, size):
     }
 
 
-def cpu(work):
+def cpu(work, argument):
     start = time.process_time()
-    work()
-    return time.process_time() - start
+    return work(argument), time.process_time() - start
 
 
 def matching():
@@ -53,20 +52,28 @@ def matching():
     posts, enricher = sample(), Enricher(Settings(), AuthorKey("benchmark"))
     records = [Record("sample", json.dumps(post).encode()) for post in posts]
     enricher.enrich(records[:BATCH])
-    enrich = sum(
-        cpu(lambda at=at: enricher.enrich(records[at : at + BATCH]))
-        for at in range(0, POSTS, BATCH)
-    )
-    lines = []
-    for size in (5, 20, 100):
-        matcher, texts = Matcher(queries(posts, size)), [post["text"] for post in posts]
-        taken = sum(len(matcher.matches(text)) for text in texts) / POSTS
-        spent = min(cpu(lambda m=matcher, t=texts: [*map(m.matches, t)]) for _ in range(3))
-        micro = (round(seconds / POSTS * 1e6) for seconds in (spent, enrich))
-        lines.append((size, f"{taken:.1f}", *micro, f"{spent / enrich:.1%}"))
-    print_table(
-        ("Keywords a watch", "Watches a post", "Matching, µs", "Enrich, µs", "Share"), lines
-    )
+    matchers = {size: Matcher(queries(posts, size)) for size in (5, 20, 100)}
+    spent, taken = Counter(), Counter()
+    for at in range(0, POSTS, BATCH):  # in turns, so that a busy machine slows all alike
+        spent["enrich"] += cpu(enricher.enrich, records[at : at + BATCH])[1]
+        texts = [post["text"] for post in posts[at : at + BATCH]]
+        for size, matcher in matchers.items():
+            found, seconds = cpu(list, map(matcher.matches, texts))
+            spent[size] += seconds
+            taken[size] += sum(map(len, found))
+    micro = {name: round(seconds / POSTS * 1e6) for name, seconds in spent.items()}
+    lines = [
+        (
+            n,
+            f"{taken[n] / POSTS:.1f}",
+            micro[n],
+            micro["enrich"],
+            f"{spent[n] / spent['enrich']:.1%}",
+        )
+        for n in matchers
+    ]
+    headings = "Keywords a watch", "Watches a post", "Matching, µs", "Enrich, µs", "Share"
+    print_table(headings, lines)
 
 
 def whole_run():

@@ -91,6 +91,8 @@ def _validate(settings: "Settings") -> None:
 
     for channel in settings.channels:
         channel.credentials()
+    for feed in settings.feeds:
+        feed.credentials()
     model_folder(settings).read_manifest()
     if settings.text.model_fields_set:
         segmenter(settings)

@@ -6,10 +6,10 @@ from datetime import datetime
 from html import escape
 
 from stream_app.console.cards import PostView
-from stream_app.console.chronicles import Story
+from stream_app.console.chronicles import Story, Toll
 from stream_app.console.figures import number, percent
 from stream_app.console.ranking import EventRow
-from stream_app.console.reports import Report, Survey, gravest
+from stream_app.console.reports import Report, Survey, first_evidence, gravest
 from stream_app.console.themes import Theme
 from stream_app.console.ui import Ui
 from stream_app.console.views.events import EventDetail
@@ -19,9 +19,10 @@ from stream_app.printable import printable
 _MARKS = re.compile(
     r"[\\`*_\[\]|~#${}@]"
     r"|:(?=//)|(?<=www)\."  # which would start a bare link
-    r"|^[-+=]|(?<=\d)[.)](?= |$)",  # which would start a list
+    r"|^[-+=]",
     re.IGNORECASE,
 )
+_NUMBERED = re.compile(r"^(\d+)([.)])")
 _QUOTED, _REGIONS, _WORDS = 300, 10, 20
 
 
@@ -35,7 +36,8 @@ def literal(text: str) -> str:
     >>> print(literal("1. <b>*台风*</b> ![](http://x)"))
     1\. &lt;b&gt;\*台风\*&lt;/b&gt; !\[\](http\://x)
     """
-    return escape(_MARKS.sub(r"\\\g<0>", " ".join(printable(text).split())), quote=False)
+    line = _MARKS.sub(r"\\\g<0>", " ".join(printable(text).split()))
+    return escape(_NUMBERED.sub(r"\1\\\2", line), quote=False)
 
 
 class _Writer:
@@ -57,7 +59,8 @@ class _Writer:
             grade, reason = ui.t(f"alerts.{gravest(alert)}"), alert.history[0].reason
             yield literal(f"{grade} · {ui.time(alert.fired_at)} · {reason}")
             yield from (
-                self._quote(cited.text, cited.created_at, cited.url) for cited in alert.evidence[:1]
+                self._quote(cited.text, cited.created_at, cited.url)
+                for cited in first_evidence(alert)
             )
         if report.event:
             yield from self._event(report.event)
@@ -73,7 +76,7 @@ class _Writer:
 
     def _event(self, event: EventDetail) -> Iterator[str]:
         if event.story.figures or event.story.developments:
-            yield self._heading("events.developments")
+            yield self._heading("report.story")
             yield from self._story(event.story, quoted=True)
         for group in ("earliest", "most_shared", "typical"):
             if posts := getattr(event.posts, group):
@@ -116,15 +119,24 @@ class _Writer:
                 yield "  \n".join(map(literal, paragraph.splitlines()))
 
     def _story(self, story: Story, quoted: bool) -> Iterator[str]:
-        ui = self._ui
         if story.figures:
-            claims = ui.t("report.comma").join(toll.latest.text for toll in story.figures)
-            yield literal(ui.t("report.tolls", figures=claims))
-        for entry in story.developments:
-            if entry.kind != "angle":
-                yield f"- {ui.time(entry.first_seen)} · {literal(entry.text)}"
-                if quoted and (cited := entry.quote):
-                    yield "  " + self._quote(cited.text, cited.created_at, cited.url)
+            yield f"{self._ui.t('events.figures')} · {self._ui.t('events.figures_note')}"
+            yield _items(map(self._toll, story.figures))
+        entries = []
+        for entry in (one for one in story.developments if one.kind != "angle"):
+            entries.append(f"{self._ui.time(entry.first_seen)} · {literal(entry.text)}")
+            if quoted and (cited := entry.quote):
+                entries[-1] += "\n  " + self._quote(cited.text, cited.created_at, cited.url)
+        if entries:
+            yield from (self._ui.t("events.developments"), _items(entries))
+
+    def _toll(self, toll: Toll) -> str:
+        t, latest = self._ui.t, toll.latest
+        source = t("events.cited", name=latest.cited) if latest.cited else t("events.uncited")
+        parts = [latest.text, source, t("events.since", time=self._ui.time(latest.since))]
+        if others := [t("events.conflict", count=c.count, n=c.posts) for c in toll.conflicts]:
+            parts.append(f"{t('events.conflicts')} {t('report.comma').join(others)}")
+        return literal(" · ".join(parts))
 
     def _trend(self, report: Report) -> Iterator[str]:
         yield self._heading("events.trend")

@@ -1,11 +1,11 @@
 """A briefing on a period or an event, made of the console's own views."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
 
 from stream_app.console.alarms import AlertView, alert_view, stored_alerts
-from stream_app.console.cards import PostView
+from stream_app.console.cards import PostView, Quote
 from stream_app.console.chronicles import Story, story
 from stream_app.console.figures import percent
 from stream_app.console.places import Region
@@ -25,7 +25,7 @@ from stream_app.pipeline.windows import DAY, HOUR, Period
 from stream_app.store.alerts import StoredAlert
 from stream_app.store.search import PostFilter
 
-_ALERTS, _EVENTS, _TOLD, _FOCI = 6, 10, 3, 8
+_ALERTS, _EVENTS, _TOLD, _DEVELOPMENTS, _FOCI = 6, 10, 3, 6, 8
 _WEEK = 7 * DAY
 _WEIGHED = 500  # the latest alerts, among which the gravest are chosen
 
@@ -35,6 +35,7 @@ class Account(View):
 
     event: EventRow
     story: Story
+    """With the six developments that most posts carry."""
     posts: list[PostView]
 
 
@@ -68,7 +69,7 @@ class Report(View):
     trend: Trend
     alert_count: int
     alerts: list[AlertView]
-    """The six gravest, in time order."""
+    """The six gravest, from the gravest."""
     cloud: Cloud
     survey: Survey | None = None
     event: EventDetail | None = None
@@ -92,6 +93,11 @@ def gravest(alert: AlertView) -> Severity:
     return max((step.severity for step in alert.history), key=SEVERITIES.index)
 
 
+def first_evidence(alert: AlertView) -> Sequence[Quote]:
+    """Give the earliest post that an alert quotes, if it quotes any."""
+    return sorted(alert.evidence, key=lambda cited: cited.created_at)[:1]
+
+
 def _on_period(scope: Scope) -> Report:
     scope = replace(scope, period=(period := lived(scope)), preset=None)
     hours, fired = scope.overview.hours(period), scope.overview.alerts_in(period)
@@ -113,31 +119,43 @@ def _on_period(scope: Scope) -> Report:
 
 
 def _survey(scope: Scope, alerts: Sequence[AlertView]) -> Survey:
-    alarming = {name for one in alerts if gravest(one) != "info" for name in one.event_ids}
     period, themes = scope.period, Themes(scope)
-    earlier, posted = (
-        Period(2 * period.start - period.end, period.start),
-        scope.queries.span(scope.watch_id),
-    )
+    earlier = Period(2 * period.start - period.end, period.start)
+    posted = scope.queries.span(scope.watch_id)
     begun = posted and posted.start < earlier.start + HOUR
-    roots = ranked(scope, period, _EVENTS, "distinct")
-    rows, accounts = event_rows(scope, roots, period), []
-    for root, row in zip(roots, rows, strict=True):
-        matters = root == roots[0] or row.id in alarming
-        if matters and len(accounts) < _TOLD and row.counts.posts - row.counts.copies >= THIN:
-            found = samples(scope, root, row.counts.posts)
-            posts = [*found.typical[:1], *(found.most_shared or found.earliest)[:1]]
-            accounts.append(Account(event=row, story=story(scope, root), posts=posts))
+    rows = event_rows(scope, ranked(scope, period, _EVENTS, "distinct"), period)
     summaries = summary_views(scope, "window", period, 6)
     return Survey(
         before=Counts.of(total(scope.overview.hours(earlier))) if begun else None,
         events=rows,
-        accounts=accounts,
+        accounts=[_account(scope, row) for row in _worth_telling(rows, alerts)],
         windows=[*map(scope.time, themes.windows)],
         foci=themes.foci(_FOCI),
         sensitive=themes.named(),
         regions=regions(scope).regions,
         summary=next((one for one in summaries if one.foci or one.events), None),
+    )
+
+
+def _worth_telling(rows: Sequence[EventRow], alerts: Sequence[AlertView]) -> list[EventRow]:
+    """Tell an alert by its largest event alone: the others may still carry superseded figures."""
+    large = [row for row in rows if row.counts.posts - row.counts.copies >= THIN]
+    told = large[:1]
+    for alert in (one for one in alerts if gravest(one) != "info"):
+        if not any(row.id in alert.event_ids for row in told):
+            told += [row for row in large if row.id in alert.event_ids][:1]
+    return told[:_TOLD]
+
+
+def _account(scope: Scope, row: EventRow) -> Account:
+    root = scope.number(row.id)
+    found, whole = samples(scope, root, row.counts.posts), story(scope, root)
+    facts = [entry for entry in whole.developments if entry.kind != "angle"]
+    carried = sorted(facts, key=lambda entry: -entry.posts)[:_DEVELOPMENTS]
+    return Account(
+        event=row,
+        story=Story(developments=[one for one in facts if one in carried], figures=whole.figures),
+        posts=[*found.typical[:1], *(found.most_shared or found.earliest)[:1]],
     )
 
 
@@ -164,41 +182,46 @@ def _on_event(scope: Scope, event_id: str) -> Report:
 def _chosen(scope: Scope, stored: list[StoredAlert]) -> list[AlertView]:
     """Of equally grave alerts, those that had most to report go first."""
     stored.sort(key=lambda one: (SEVERITIES.index(one.alert.gravest), len(one.alert.history)))
-    chosen = sorted(stored[-_ALERTS:], key=lambda one: one.alert.fired_at)
-    return [alert_view(scope, one) for one in chosen]
+    return [alert_view(scope, one) for one in stored[::-1][:_ALERTS]]
 
 
-def _points(ui: Ui, made: Report) -> list[str]:
-    counts, survey = made.counts, made.survey
-    if not counts.posts:
-        return [ui.t("trend.none")]
-    before = survey.before if survey and survey.before and survey.before.scored >= THIN else None
-    points = [ui.t("report.volume", n=counts.posts, distinct=counts.posts - counts.copies)]
-    if counts.posts - counts.copies < THIN:
-        points.append(ui.t("report.thin"))
-    elif counts.scored >= THIN:
-        shares = percent(counts.negative_share), percent(counts.positive / counts.scored)
-        points[0] += ui.t("report.sentiment", negative=shares[0], positive=shares[1])
-        if before:
-            points.append(
-                ui.t("report.before", n=before.posts, share=percent(before.negative_share))
-            )
-        peak = max(made.trend.buckets, key=lambda bucket: bucket.posts)
-        points.append(ui.t("report.peak", span=ui.span(peak.start, peak.end), n=peak.posts))
-    for account in survey.accounts[:1] if survey else ():
-        own, title = account.event.counts, account.event.title
-        points.append(
-            ui.t("report.leader", title=title, n=own.posts, share=percent(own.negative_share))
-        )
-    if made.event:
-        began, stage = ui.time(made.event.first_seen), ui.term(made.event.stage)
-        points.append(
-            ui.t("report.ended" if made.event.retired else "report.stage", time=began, stage=stage)
-        )
-    told = made.event or (survey.accounts[0] if survey and survey.accounts else None)
-    if told and (tolls := [toll.latest.text for toll in told.story.figures if not toll.group]):
-        points.append(ui.t("report.tolls", figures=ui.t("report.comma").join(tolls)))
-    points.append(
-        ui.t("report.alerts", n=made.alert_count) if made.alert_count else ui.t("report.calm")
-    )
-    return points
+def _points(ui: Ui, made: Report) -> Iterator[str]:
+    if not made.counts.posts:
+        yield ui.t("trend.none")
+        return
+    yield from _amounts(ui, made)
+    if event := made.event:
+        state = "report.ended" if event.retired else "report.stage"
+        yield ui.t(state, time=ui.time(event.first_seen), stage=ui.term(event.stage))
+        yield from _tolls(ui, event.story)
+    for account in made.survey.accounts[:1] if made.survey else ():
+        own, share = account.event.counts, percent(account.event.counts.negative_share)
+        yield ui.t("report.leader", title=account.event.title, n=own.posts, share=share)
+        yield from _tolls(ui, account.story)
+    for alert in made.alerts[:1]:
+        grade, fired = ui.t(f"alerts.{gravest(alert)}").lower(), ui.time(alert.fired_at)
+        form = "report.alerts" if made.alert_count > 1 else "report.alert"
+        yield ui.t(form, n=made.alert_count, grade=grade, title=alert.title, time=fired)
+    if not made.alerts:
+        yield ui.t("report.calm")
+
+
+def _amounts(ui: Ui, made: Report) -> Iterator[str]:
+    counts, own, before = made.counts, made.voices.own, made.survey and made.survey.before
+    volume = ui.t("report.volume", n=counts.posts, distinct=counts.posts - counts.copies)
+    if min(counts.posts - counts.copies, counts.scored) < THIN:
+        yield from (volume, ui.t("report.thin"))
+        return
+    negative, positive = percent(counts.negative_share), percent(counts.positive / counts.scored)
+    yield volume + ui.t("report.sentiment", negative=negative, positive=positive)
+    if own.scored >= THIN and own.posts < counts.posts:
+        yield ui.t("report.own", n=own.posts, share=percent(own.negative_share))
+    if before and before.scored >= THIN:
+        yield ui.t("report.before", n=before.posts, share=percent(before.negative_share))
+    peak = max(made.trend.buckets, key=lambda bucket: bucket.posts)
+    yield ui.t("report.peak", span=ui.span(peak.start, peak.end), n=peak.posts)
+
+
+def _tolls(ui: Ui, told: Story) -> Iterator[str]:
+    if totals := [toll.latest.text for toll in told.figures if not toll.group]:
+        yield ui.t("report.tolls", figures=ui.t("report.comma").join(totals))

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from string import ascii_lowercase, digits
 
 from ahocorasick import Automaton
@@ -58,7 +59,14 @@ def compiled(query: Query) -> Test:
             return lambda hits: not words.isdisjoint(hits) or any(test(hits) for test in others)
         case AllOf(parts):
             words, others = _texts(parts), _others(parts)
-            return lambda hits: hits.keys() >= words and all(test(hits) for test in others)
+            return partial(_all, words, others)
+
+
+def _all(words: frozenset[str], others: Sequence[Test], hits: Hits) -> bool:
+    for test in others:  # a generator would cost more than the tests
+        if not test(hits):
+            return False
+    return hits.keys() >= words
 
 
 def _texts(parts: Iterable[Query]) -> frozenset[str]:
@@ -71,6 +79,9 @@ def _others(parts: Iterable[Query]) -> list[Test]:
 
 def _chain(sides: Sequence[frozenset[str]], gaps: Sequence[int], hits: Hits) -> bool:
     """Keep, side by side, the places that are near one that was kept of the side before."""
+    for side in sides:
+        if side.isdisjoint(hits):
+            return False
     kept = _places(sides[0], hits)
     for side, gap in zip(sides[1:], gaps, strict=True):
         if not kept:
