@@ -29,6 +29,7 @@ class Step(View):
     severity: Severity
     title: str | None
     reason: str
+    developments: list[str]
     is_news: bool
     """Whether it was sent for new developments alone."""
 

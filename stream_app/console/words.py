@@ -15,7 +15,8 @@ FOLDER = Path(__file__).with_name("wording")
 def say(language: str, key: str, /, **values: object) -> str:
     """Give the text of `AREA.NAME`. It is plain text, so a page escapes its values."""
     area, _, name = key.partition(".")
-    return Counting(wording(area)[name][language == "zh"]).format(**values)
+    text = wording(area)[name][language == "zh"]
+    return (Counting(text) if ":#" in text else text).format(**values)
 
 
 @cache

@@ -8,7 +8,7 @@ from sqlalchemy import BigInteger, ColumnElement, Connection, Select, func, sele
 
 from stream_app.delivery.channel import Rule
 from stream_app.pipeline.windows import ALWAYS, Period
-from stream_app.store.bulk import StoredRow
+from stream_app.store.bulk import StoredRow, parameter
 from stream_app.store.schema import (
     HAS_TEXT,
     MEASURES,
@@ -34,10 +34,8 @@ class Overview:
         self._connection, self._watch = connection, watch
 
     def hours(self, period: Period) -> list[HourRow]:
-        hour = region_hours.c.hour
-        query = select(hour, *(_sum(region_hours.c[name]) for name in MEASURES)).group_by(hour)
-        inside = region_hours.c.watch == self._watch, hour >= period.start, hour < period.end
-        return [*map(tuple, self._connection.execute(query.where(*inside)))]
+        rows = self._connection.execute(_HOURS, {"w": self._watch} | period._asdict())
+        return [*map(tuple, rows)]
 
     def forecasts(self, step: str, now: int) -> list[ForecastRow]:
         """Give the whole watch's latest forecast, for the periods that have not ended by `now`."""
@@ -164,3 +162,12 @@ class Overview:
 
 def _sum(column: ColumnElement[int]) -> ColumnElement[int]:
     return func.coalesce(func.sum(column), 0).cast(BigInteger)
+
+
+# Built once, since its many sums take longer to build than to run.
+_HOURS = (
+    select(region_hours.c.hour, *(_sum(region_hours.c[name]) for name in MEASURES))
+    .where(region_hours.c.watch == parameter("w"))
+    .where(region_hours.c.hour >= parameter("start"), region_hours.c.hour < parameter("end"))
+    .group_by(region_hours.c.hour)
+)

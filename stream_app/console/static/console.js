@@ -108,7 +108,7 @@ function show(page, whole) {
 // Live updates
 
 const LEAST_WAIT = 3000;
-const live = { source: null, timer: null, due: false, notBefore: 0, paused: false, edits: 0 };
+const live = { due: false, notBefore: LEAST_WAIT, paused: false, edits: 0 };
 
 const isLive = () => document.querySelector("main[data-live], main [data-live]:not(#toolbar)");
 
@@ -150,7 +150,7 @@ async function refresh() {
     live.due = true;
   } finally {
     const now = performance.now();
-    live.notBefore = now + Math.min(Math.max(LEAST_WAIT, 20 * (now - began)), 15_000);
+    live.notBefore = now + Math.min(Math.max(LEAST_WAIT, 5 * (now - began)), 10_000);
     live.timer = null;
     if (live.due && !document.hidden) refreshSoon();
   }

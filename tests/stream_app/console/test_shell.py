@@ -5,14 +5,20 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 from string import Formatter
+from typing import get_args
 from zoneinfo import ZoneInfo
 
 import pytest
 
+from stream_app.alerts.record import Citation
 from stream_app.console import sharing, words
 from stream_app.console.sharing import Memo, Rationed
 from stream_app.console.ui import Ui, web_link
+from stream_app.delivery.channel import Rule, Severity
+from stream_app.delivery.message import Status
 from stream_app.pipeline.windows import Calendar
+from stream_app.reading.records import DevelopmentKind
+from stream_app.store.outbox import State
 
 BERLIN = ZoneInfo("Europe/Berlin")
 
@@ -31,6 +37,13 @@ def test_every_key_that_a_template_names_is_worded():
     for file in words.FOLDER.with_name("templates").iterdir():
         for area, key in re.findall(r"""\bt\(["'](\w+)\.([\w-]+)["'] ?[,)i]""", file.read_text()):
             assert key in words.wording(area), file.name
+
+
+def test_every_kind_that_a_page_may_meet_is_worded():
+    names = Rule, Severity, State, Status, Citation.__annotations__["role"]
+    assert {name for kind in names for name in get_args(kind)} <= {*words.wording("alerts")}
+    facts = {f"kind_{kind}" for kind in get_args(DevelopmentKind) if kind != "angle"}
+    assert facts <= {*words.wording("events")}
 
 
 @pytest.mark.parametrize(
