@@ -41,12 +41,19 @@ SEARCHES = {
 }
 OPEN_PAGES = ("/", "/", "/alerts", "/events", "/posts")
 CONSOLES = 20
+BACKENDS = "SELECT pid FROM pg_stat_activity WHERE application_name = 'windvane'"
 
 
 def seconds(client, url, repeats):
-    """Give the best time of a call that finds nothing shared. SQLite's work is this process's."""
+    """Give the least processor time of a call that finds nothing shared, the server's included."""
     desk, best = client.app.state.desk, []
-    clock = time.process_time if desk.store.file else time.perf_counter
+    with desk.store.read() as connection:
+        backends = [] if desk.store.file else connection.exec_driver_sql(BACKENDS).scalars().all()
+
+    def clock():
+        spent = (Path(f"/proc/{pid}/schedstat").read_text().split()[0] for pid in backends)
+        return time.process_time() + sum(map(int, spent)) / 1e9
+
     for _ in range(repeats):
         desk.forget()
         began = clock()
@@ -164,6 +171,7 @@ def _stores(stack, folder, options):
     small = stack.enter_context(Store(str(first)))
     location = str(folder / f"large-{options.posts}.db")
     if options.postgres:
+        os.environ["PGOPTIONS"] = "-c max_parallel_workers_per_gather=0"  # they would go uncounted
         server = stack.enter_context(postgres_server())
         source, small = small, stack.enter_context(Store(server.new_database()))
         copy_store(source, small)

@@ -60,7 +60,8 @@ def holders(shard: bytes, gram: int) -> NDArray[np.uint32]:
     """Give the places of the texts that may hold a gram."""
     steps = np.frombuffer(zlib.decompress(shard), np.uint8).reshape(4, -1).T.copy().view("<u4")
     postings: NDArray[np.uint32] = np.cumsum(steps, dtype=np.uint32)
-    return postings[postings >> _PLACE_BITS == gram % (1 << _REST_BITS)] & np.uint32(SEGMENT - 1)
+    own: NDArray[np.uint32] = postings[postings >> _PLACE_BITS == gram % (1 << _REST_BITS)]
+    return own & np.uint32(SEGMENT - 1)
 
 
 def _postings(texts: Sequence[str]) -> Iterator[_Numbers]:
@@ -86,8 +87,8 @@ def _grams(codes: _Numbers) -> Iterator[tuple[_Numbers, NDArray[np.intp]]]:
         at = np.flatnonzero(starts)
         joined = codes[at]
         for offset in range(1, length):
-            joined = joined << 21 | codes[at + offset]
-        yield joined * _MIX >> (64 - _GRAM_BITS), at
+            joined = joined << np.uint64(21) | codes[at + offset]
+        yield joined * _MIX >> np.uint64(64 - _GRAM_BITS), at
 
 
 def _codes(text: str) -> _Numbers:

@@ -35,8 +35,8 @@ def _several(description: str) -> Any:
     return Query(max_length=100, description=f"{description} Repeat it to allow several.")
 
 
-def _one(description: str, **limits: Any) -> Any:
-    return Query(description=description, **{"max_length": 256} | limits)
+def _one(description: str, max_length: int = 256, pattern: str | None = None) -> Any:
+    return Query(description=description, max_length=max_length, pattern=pattern)
 
 
 _Filled = BeforeValidator(lambda values: [value for value in values if value != ""])

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from stream_app.settings import Settings
+from stream_app.store.as_of import WindowPost
 from stream_app.store.corrections import Correction, Corrections
 from stream_app.store.corrections_effects import Effects, Reading
 from stream_app.store.database import Store
@@ -102,7 +103,8 @@ class Corrector:
         effects.set_reading(key, reading)
         for place in places:
             hour = self._calendar.hour(place.created_at)
-            subjects = subjects_of(place, place, hour) if place.named is not None else []
+            post = WindowPost._make(getattr(place, name) for name in WindowPost._fields)
+            subjects = subjects_of(post, post, hour) if post.named is not None else []
             effects.recount(place, reading, subjects, self._calendar)
             # As with a late post, the window's jobs run again, and revise its summary.
             windows = ledger.windows(place.watch)

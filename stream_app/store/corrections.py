@@ -42,21 +42,17 @@ class Corrections:
         number: int = self._connection.execute(added).scalar_one()
         return number
 
-    def get(self, number: int) -> Correction | None:
-        row = self._connection.execute(_ROWS.where(number == _NUMBER)).first()
-        return row and Correction(*row)
-
     def waiting(self, most: int) -> list[Correction]:
         return [Correction(*row) for row in self._connection.execute(_WAITING, {"most": most})]
 
     def save(self, correction: Correction) -> None:
-        change = update(corrections).where(correction.number == _NUMBER)
+        change = update(corrections).where(corrections.c.number == correction.number)
         self._connection.execute(change.values(correction._asdict()))
 
     def latest(self, watch: int, most: int, before: int | None = None) -> list[Correction]:
         query = _ROWS.where(corrections.c.watch == watch).order_by(_NUMBER.desc()).limit(most)
         if before is not None:
-            query = query.where(before > _NUMBER)
+            query = query.where(corrections.c.number < before)
         return [Correction(*row) for row in self._connection.execute(query)]
 
     def applied(self) -> int:
@@ -66,7 +62,7 @@ class Corrections:
         """Give the last that was applied to a post."""
         query = _ROWS.where(corrections.c.post == key, _APPLIED).order_by(_NUMBER.desc())
         row = self._connection.execute(query.limit(1)).first()
-        return row and Correction(*row)
+        return Correction(*row) if row else None
 
     def labelled(self, watches: Collection[int]) -> Iterator[StoredRow]:
         """Give each corrected post that has text, with `was` and `applied_at`, oldest first."""

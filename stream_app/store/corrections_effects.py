@@ -55,7 +55,7 @@ class Effects:
         """Give a post in each of its watches, with its membership and any labels."""
         member = memberships.c
         query = (
-            select(*posts.c, *member["watch", "event", "copy", "voice"])
+            select(*posts.c, *member["watch", "sequence", "event", "copy", "voice"])
             .add_columns(*labels.c["topic", "dmmot_topic", "focus", "named"])
             .join_from(memberships, posts, posts.c.key == member.post)
             .outerjoin(labels, and_(labels.c.watch == member.watch, labels.c.post == key))

@@ -38,7 +38,7 @@ def standing(connection: Connection, name: str) -> Standing:
     """A watch that is not stored yet stands at zero."""
     if not (row := connection.execute(_WATCH, {"name": name}).first()):
         return Standing()
-    watch, watermark, sequence, waiting, dismissed, corrected = row
+    watch, watermark, sequence, waiting, dismissed, corrected = list(row)
     each = tuple((own.id, _mark(own)) for own in connection.execute(_ALERTS, {"w": watch}))
     done = Ledger(connection).windows(watch).jobs - waiting
     marks = Marks(sequence, _mark(each) if each else 0, max(done, 0), dismissed, corrected)

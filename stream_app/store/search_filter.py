@@ -54,6 +54,7 @@ class PostFilter:
 
     def facets(self) -> dict[str, tuple[str | int, ...]]:
         """Give the parts that the search index can answer, by column."""
+        given: tuple[tuple[str | int, ...], ...]
         given = self.sources, self.regions, self.sentiments, self.ids, self.fingerprints
         return {column: values for column, values in zip(FACETS, given, strict=True) if values}
 

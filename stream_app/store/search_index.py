@@ -133,7 +133,9 @@ class SearchIndex:
         return self._connection.scalar(query) or 0
 
     def _edition(self) -> str | None:
-        return self._connection.scalar(select(facts.c.value).where(facts.c.name == _EDITION))
+        query = select(facts.c.value).where(facts.c.name == _EDITION)
+        edition: str | None = self._connection.scalar(query)
+        return edition
 
 
 def facet_label(column: str, value: str | int | None) -> str:

@@ -20,7 +20,7 @@ Schema = dict[str, Any]
 
 @router.get("/api/docs")
 def reference(request: Request) -> Response:
-    described, groups, common = request.app.openapi(), defaultdict(list), {}
+    described, groups, common = request.app.openapi(), defaultdict(list), dict[str, Schema]()
     for path, operations in described["paths"].items():
         for method, operation in operations.items():
             parameters = operation.get("parameters", ())
