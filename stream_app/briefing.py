@@ -38,6 +38,7 @@ class _Wording:
     semicolon: str
     stop: str
     calm: str
+    pointer: str
     alert: str
     began: str
     share: str
@@ -75,6 +76,7 @@ _ENGLISH = _Wording(
     semicolon="; ",
     stop=".",
     calm="Nothing needs action: no warning or critical alert.",
+    pointer=Counting(" {:#item below needs/items below need} a look."),
     alert="{}, {}: {}",
     began="first post {0.day} {0:%b %H:%M}",
     share=Counting("{0.posts:#post}, {0.share:.0%}"),
@@ -141,6 +143,7 @@ _CHINESE = _Wording(
     semicolon="；",
     stop="。",
     calm="无需处置：没有警告或严重级别的预警。",
+    pointer="下方有 {:,} 项值得留意。",
     alert="{}，{}：{}",
     began="首帖 {0.month}月{0.day}日 {0:%H:%M}",
     share="{0.posts:,} 条，占 {0.share:.0%}",
@@ -218,7 +221,8 @@ class _Page:
             yield words.empty
             return
         if summary.alerts is not None:
-            yield "" if summary.alerts else words.calm
+            pointer = words.pointer.format(len(summary.review)) if summary.review else ""
+            yield "" if summary.alerts else words.calm + pointer
         if summary.volume.spoken < THIN:
             yield words.thin
         elif leaders := [*summary.foci[:1], *summary.events[:1]]:

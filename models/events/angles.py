@@ -29,7 +29,7 @@ _TESTED = (LEAST, ALONE, 12, 18, _RUN)  # lengths of a run
 _SURPRISE = 10.0  # −ln of the chance, for one word
 _WORDS = 60  # of a post
 _SHARED = 16
-_REPEATED = 0.8
+_REPEATED = 0.4
 _HELD = 0.6  # of an angle's first posts, for a word to mark it
 
 
@@ -137,22 +137,21 @@ class Gist(Struct, frozen=True, array_like=True):
         return cls(mean.astype(np.float16).tobytes(), round(cohesion, 4))
 
     def departs(self, opening: "Gist") -> bool:
-        """Say whether these posts are more like each other than like an event's first."""
-        usual = self._likeness(opening)
-        return usual is None or self.cohesion > usual
+        """Say whether these posts differ from an event's first by more than posts always do."""
+        distance = self._distance(opening)
+        return distance is None or distance > 0
 
     def repeats(self, other: "Gist", opening: "Gist") -> bool:
-        """Say whether another angle has most of what sets these posts apart from the opening."""
-        alike, usual = self._likeness(other), self._likeness(opening)
-        if alike is None or usual is None:
-            return False
-        return alike - usual >= _REPEATED * (self.cohesion - usual)
+        """Say whether these posts are far nearer to another angle's than to the event's first."""
+        near, far = self._distance(other), self._distance(opening)
+        return near is not None and far is not None and near < _REPEATED * far
 
-    def _likeness(self, other: "Gist") -> float | None:
+    def _distance(self, other: "Gist") -> float | None:
+        """Estimate the squared distance of the means, without the bias of so few posts."""
         if not self.mean or len(self.mean) != len(other.mean):
             return None
         ours, theirs = (np.frombuffer(g.mean, np.float16).astype(np.float64) for g in (self, other))
-        return float((ours * theirs).sum())
+        return self.cohesion + other.cohesion - 2 * float((ours * theirs).sum())
 
 
 def stands_alone(word: str) -> bool:

@@ -111,21 +111,24 @@ class Sentinel:
             stories.update(min(time, self._vigil.clock.mark + 2 * DAY), story)
 
     def _take(self, voice: Voice, post: EnrichedPost, event: int, copy: bool, advert: bool) -> None:
-        vigil, grave, promoted = self._vigil, False, advert
-        if advert:  # a report of harm can look like one, and then it counts as any text does
-            advert = copy or not self._is_grave(post.text)
-        elif copy and not voice.sketch:
-            # Many people write 地震了 at once, and none of them is copying.
-            grave = self._harm.read(post.text) == Harm.GRAVE
+        vigil = self._vigil
+        # A report of harm can look like promotion, and then it counts as any text does.
+        silent = advert and (copy or not self._is_grave(post.text))
         if post.precision != "day":  # or a whole day's posts would burst at midnight
-            counts = not advert and (grave or not copy)
+            # Many people write 地震了 at once, and none of them is copying.
+            counts = not silent and (
+                not copy or (not voice.sketch and self._harm.read(post.text) == Harm.GRAVE)
+            )
             vigil.clock.see(voice.time)
             if vigil.held or vigil.clock.ahead:
                 self._hold([(voice, event)] if counts else [])
-            elif not (counts and self._count(voice, event, post.text)) and not promoted:
+            elif silent and not copy:  # it is no voice of its event, but the stream is the busier
+                self._advance(voice.time)
+                self._traffic.voices.hear(voice)
+            elif not (counts and self._count(voice, event, post.text)) and not advert:
                 self._relay(voice, event, post.text)
             self._advance(vigil.clock.mark)
-        for query in self._matcher.matches(post.text) if self._terms and not advert else ():
+        for query in self._matcher.matches(post.text) if self._terms and not silent else ():
             if query in self._terms:
                 self._term(self._terms[query], voice, post.text, copy)
 

@@ -13,7 +13,7 @@ from stream_app.reading.wording import development_text
 
 _DEVELOPMENT = (
     *("id", "event_id", "kind", "first_seen", "text", "posts", "figures", "words", "stake"),
-    *("harmed", "cited", "official", "quote"),
+    *("harmed", "cited", "official", "quote", "repeats"),
 )
 _CLAIM = (
     "count",
@@ -42,7 +42,7 @@ def _events(request: Request) -> Iterator[tuple[str, Chronicle, int]]:
 
 def _developments(request: Request) -> Iterator[Values]:
     for watch, chronicle, root in _events(request):
-        for development in chronicle.developments(root):
+        for development in chronicle.developments(root, repeats=True):
             yield watch, *development_record(development, request.language).values()
 
 

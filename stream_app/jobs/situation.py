@@ -37,11 +37,13 @@ class Standby(NamedTuple):
 def standing_alerts(alerts: Sequence[Alert], period: Period, cutoff: int) -> list[Standby]:
     """Give them from the gravest, and among equals the unresolved first."""
     found = []
-    for alert in (alert.as_of(cutoff, period.end) for alert in alerts):
-        earlier = [update for update in alert.history if update.at < period.start]
+    for whole in alerts:
+        closing = whole.rule == "sensitive-focus"  # it is dated to the end of the window it judges
+        alert = whole.as_of(cutoff, period.end + closing)
+        earlier = [update for update in alert.history if update.at < period.start + closing]
         carried = [update for update in earlier[-1:] if update.status != "resolved"]
         steps = carried + list(alert.history[len(earlier) :])
-        severity = max((step.severity for step in steps), key=SEVERITIES.index, default="info")
+        severity = SEVERITIES[max((SEVERITIES.index(step.severity) for step in steps), default=0)]
         if severity != "info":
             state: AlertState = "continuing" if carried else "new"
             found.append(Standby(alert, severity, "resolved" if alert.resolved_at else state))
@@ -96,7 +98,7 @@ class Digest:
                     count.count,
                     each.first_seen,
                 ):
-                    counts.append(replace(count, before=self._before(toll, count.before)))
+                    counts.append(replace(count, before=self._before(toll, count.before, tolls)))
             if counts:
                 moved = any(count.before not in (None, count.count) for count in counts)
                 kind = "change" if moved else "figure" if each.kind == "change" else each.kind
@@ -106,12 +108,13 @@ class Digest:
         ranked = sorted(kept, key=lambda each: (not each.stake, _is_aside(each), -each.posts))
         return sorted(ranked[:_FACTS], key=lambda each: each.first_seen)
 
-    def _before(self, toll: Toll, last: int | None) -> int | None:
+    def _before(self, toll: Toll, last: int | None, tolls: Sequence[Toll]) -> int | None:
         """Go back to the period's start, unless the figure has come back to what it then was."""
         if toll.latest.count == last or not toll.earlier:
             return None
         then = [claim for claim in toll.earlier if claim.since < self._start][-1:]
-        then = then or [claim for claim in toll.earlier if _has_stood(claim, toll.latest)][:1]
+        if toll.kind in LIVES or not _is_grave(tolls):
+            then = then or [claim for claim in toll.earlier if _has_stood(claim, toll.latest)][:1]
         return None if not then else last if then[0].count == toll.latest.count else then[0].count
 
     def _angles(
@@ -126,7 +129,7 @@ class Digest:
             if each.kind == "angle" and grown and not retold and each.first_seen not in firsts:
                 kept += [each] * words.isdisjoint(each.words)
                 words.update(each.words)
-        return kept[:_ANGLES]
+        return sorted(kept[:_ANGLES], key=lambda each: each.first_seen)
 
 
 def stale_tag(posts: Sequence[CitedPost], tolls: Sequence[Toll]) -> StaleTag | None:
@@ -163,21 +166,29 @@ def _notable(tolls: Sequence[Toll]) -> list[Toll]:
     if any(toll.latest.count for toll in tolls if toll.kind != Kind.EVACUATED):
         tolls = [toll for toll in tolls if toll.latest.count or toll.stake]
     posts = [sum(claim.posts for claim in (toll.latest, *toll.earlier)) for toll in tolls]
-    least = _GROUP_SHARE * max(posts, default=0)
+    least, whole = _GROUP_SHARE * max(posts, default=0), [t for t in tolls if not t.group]
+    everyone = {(toll.kind, toll.latest.count) for toll in whole}
     return [
-        t for t, own in zip(tolls, posts, strict=True) if not t.group or t.stake or own >= least
+        toll
+        for toll, own in zip(tolls, posts, strict=True)
+        if toll in whole
+        or toll.stake
+        or (own >= least and (toll.kind, toll.latest.count) not in everyone)
     ]
 
 
 def _with_notable_conflicts(tolls: Sequence[Toll]) -> tuple[Toll, ...]:
     """Where people have died or are missing, only claims about them are worth the room."""
-    grave = any(toll.kind in LIVES and toll.latest.count for toll in tolls)
-    kept = []
+    grave, kept = _is_grave(tolls), []
     for toll in tolls:
         claims = toll.conflicts if toll.kind in LIVES or not grave else ()
         loud = [c for c in claims if c.posts >= _LEAST_CONFLICT or (c.most_likes or 0) >= _LIKED]
         kept.append(replace(toll, conflicts=tuple(loud[:_CONFLICTS])))
     return tuple(kept)
+
+
+def _is_grave(tolls: Sequence[Toll]) -> bool:
+    return any(toll.kind in LIVES and toll.latest.count for toll in tolls)
 
 
 def _has_stood(claim: Claim, latest: Claim) -> bool:

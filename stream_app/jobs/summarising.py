@@ -9,6 +9,8 @@ from msgspec.structs import replace
 
 from models.events.stages import stage
 from models.events.titles import without_tolls
+from stream_app.alerts.periodic import WindowRules
+from stream_app.alerts.record import Alert
 from stream_app.jobs.evidence import Evidence, Name
 from stream_app.jobs.naming import NamedFoci
 from stream_app.jobs.situation import Digest, Standby, stale_tag, standing_alerts
@@ -55,7 +57,7 @@ class Summariser:
         named: NamedFoci,
     ) -> None:
         self._watch, self._job, self._named = name, job, named
-        self._connection, self._number = connection, watch
+        self._connection, self._number, self._settings = connection, watch, settings
         calendar = self._calendar = settings.calendar()
         self._posts, self._findings = (
             AsOf(connection, watch, job.cutoff),
@@ -73,7 +75,9 @@ class Summariser:
     def summary(self) -> Summary:
         job, now, before = self._job, self._tally.now, self._tally.before
         foci = [] if self._thin else leading(now.foci)[: _LEADING + 2]
-        candidates, alerts, adverts = self._candidates(), self._alerts(), self._adverts()
+        candidates, alerts = self._candidates(), self._alerts()
+        told = {root for _, roots in alerts for root in roots}
+        adverts = self._adverts(told)
         leads = {root for _, roots in alerts for root in roots[:1] if root in now.events}
         wanted = self._wanted({*chain(*candidates[:3]), *leads}, foci)
         wanted |= {("own", event): now.events[event].own for event in (*leads, *candidates.leading)}
@@ -82,7 +86,6 @@ class Summariser:
         shown, events = self._events(candidates, evidence)
 
         stories = tuple(self._story(alert, roots, evidence) for alert, roots in alerts)
-        told = {root for _, roots in alerts for root in roots}
         few = (
             sorted(evidence.posts(("all", "")), key=lambda p: p.voice != "own")
             if self._thin
@@ -126,9 +129,16 @@ class Summariser:
     def _alerts(self) -> list[tuple[Standby, list[int]]]:
         """Give each with its events, from the period's largest."""
         job, now = self._job, self._tally.now.events
-        stored = Alerts(self._connection, self._number).open_during(job.period)
+        stored = Alerts(self._connection, self._number)
+        alerts = {alert.id: alert for alert in stored.open_during(job.period)}
+        if job.kind == "window" and not job.partial and not self._findings.is_summarised(job):
+            # The next job raises these, and this summary must not say that all is well.
+            rules = WindowRules(self._watch, job, self._findings, stored, self._settings)
+            for notice in rules.foci(self._posts, self._named):
+                known = alerts.get(notice.id)
+                alerts[notice.id] = known.after(notice) if known else Alert.of(notice)
         found = []
-        for standby in standing_alerts(stored, job.period, job.cutoff):
+        for standby in standing_alerts([*alerts.values()], job.period, job.cutoff):
             roots = self._posts.roots(standby.alert.events)
             own = dict.fromkeys(roots[event] for event in standby.alert.events)
             found.append((standby, sorted(own, key=lambda root: -now.get(root, Volume()).spoken)))
@@ -174,9 +184,10 @@ class Summariser:
         stale = stale_tag(evidence.posts(("event", roots[0])), figures)
         return replace(subject, developments=developments, figures=figures, stale_tag=stale)
 
-    def _adverts(self) -> list[int]:
+    def _adverts(self, told: Collection[int]) -> list[int]:
+        """Give the events with most promotion, but for an alert's: that must not seem folded."""
         sizes = {event: volume.promotion for event, volume in self._tally.now.events.items()}
-        large = (event for event, size in sizes.items() if size >= _LEAST_NEW)
+        large = (event for event, size in sizes.items() if size >= _LEAST_NEW and event not in told)
         return sorted(large, key=lambda event: (-sizes[event], event))[:_FOLDED]
 
     def _advert(self, event: int, evidence: Evidence) -> Subject:

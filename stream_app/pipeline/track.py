@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
+from operator import or_
 
 import msgspec
 
 from models.events.single_pass import Changes, SinglePass, load_kernel
 from models.text.sketches import sketches
+from models.voices.near_copies import REMEMBERED, NearCopies
 from stream_app.alerts.guard import Guard
 from stream_app.errors import StaleOwnerError
 from stream_app.pipeline.clock import Clock, Lane
@@ -28,6 +30,7 @@ class _WatchState:
     model_since: int
     clock: Clock
     clusterer: SinglePass
+    pasted: NearCopies
     merges: int
     """Users' merges so far. Each rewrites centroids, which must then be read again."""
 
@@ -79,6 +82,7 @@ class Tracker:
         """Load or compile the kernels, which no transaction should wait for."""
         load_kernel()
         sketches([])
+        NearCopies().mark([])
         self._readers.voices([], [])
 
     def forget(self) -> None:
@@ -117,7 +121,8 @@ class Tracker:
             for sequence, entry in enumerate(fresh, first)
         ]
         changes = state.clusterer.add(posts, watermarks)
-        voices = self._readers.voices(posts, changes.copies)
+        near = state.pasted.mark([post.text for post in posts])
+        voices = self._readers.voices(posts, list(map(or_, changes.copies, near)))
         ledger.add_changes(watch.id, first, posts, changes, voices, self._calendar)
         readings = Readings(ledger.connection, watch.id)
         news = self._readers.news(readings, name, first, posts, changes, voices)
@@ -174,6 +179,7 @@ class Tracker:
         else:  # two models' vectors cannot be compared
             since = watch.sequence
             ledger.retire_all(watch.id, watch.sequence)
-        state = _WatchState(batch.model, since, clock, clusterer, merges)
+        pasted = NearCopies(ledger.recent_texts(watch.id, watch.sequence - REMEMBERED))
+        state = _WatchState(batch.model, since, clock, clusterer, pasted, merges)
         self._states[batch.watch] = state
         return state

@@ -37,10 +37,16 @@ class Chronicle:
         return self._stored.claimed(self._stored.family(root))
 
     def developments(
-        self, root: int, period: Period = ALWAYS, earlier: Period | None = None
+        self,
+        root: int,
+        period: Period = ALWAYS,
+        earlier: Period | None = None,
+        repeats: bool = False,
     ) -> list[Development]:
         """Give those that a period's posts carry, by their first posts' times."""
         news = self._stored.news(self._stored.family(root))
+        known = _repeated(news)
+        news = [each for each in news if repeats or each.id not in known]
         named = [each.id for each in news]
         spread = self._stored.spread(named, period)
         before = self._stored.spread(named, earlier) if earlier else {}
@@ -55,6 +61,7 @@ class Chronicle:
                 posts=spread[each.id],
                 quote=quote,
                 before=before.get(each.id, 0) if earlier else None,
+                repeats=development_name(self._watch, known[each.id]) if each.id in known else None,
             )
             for each, quote in zip(news, quotes, strict=True)
         ]
@@ -156,6 +163,26 @@ class Chronicle:
             else None
             for number, start, end in wanted
         ]
+
+
+def _repeated(news: Sequence[News]) -> dict[int, int]:
+    """Map each development to an earlier one of another event that had told all of it."""
+    told: dict[tuple[object, ...], News] = {}
+    repeated = {}
+    for each in news:
+        finding, rank = each.finding, each.finding.official + bool(each.finding.cited)
+        facts: list[tuple[object, ...]] = [
+            (count.kind, group_key(count.group), count.count) for count in finding.figures
+        ]
+        if finding.kind == "stake":
+            facts, rank = [(finding.stake,)], finding.harmed + finding.official
+        firsts = [told.get((*fact, rank)) for fact in facts]
+        elsewhere = [first.id for first in firsts if first and first.event != each.event]
+        if facts and len(elsewhere) == len(facts) and not finding.changes:
+            repeated[each.id] = elsewhere[0]
+        for key in ((*fact, lower) for fact in facts for lower in range(rank + 1)):
+            told.setdefault(key, each)
+    return repeated
 
 
 def _is_repeated(step: _Step, following: Collection[_Step]) -> bool:

@@ -29,7 +29,7 @@ from models.figures.reader import FigureReader
 from models.text.quotes import quotation
 from models.voices.voice import Voice
 from stream_app.pipeline.records import EnrichedPost
-from stream_app.reading.dossier import Angle, Dossier, News, Thread
+from stream_app.reading.dossier import WATCH, Angle, Dossier, News, Thread
 from stream_app.reading.records import Count, DevelopmentKind, Finding
 from stream_app.reading.stakes import Stakes
 from stream_app.store.readings import ClaimRow, Passage, Readings
@@ -37,6 +37,7 @@ from stream_app.store.readings import ClaimRow, Passage, Readings
 _TALLIES, _THREADS, _ANGLES = 16, 24, 24  # that one event follows
 _SHARED = 32  # words of an angle
 _TOLD = -1  # in place of a development
+_SUPERSEDED = 64
 _FIGURES = 12  # of one post
 _A_POST = 100  # developments, so that an id is the post's number and a place
 _QUIET = 30  # posts, up to which one news post is enough for an official statement
@@ -96,12 +97,11 @@ class Clerk:
         self, first: int, posts: Sequence[EnrichedPost], changes: Changes, voices: Sequence[Voice]
     ) -> None:
         endings = changes.ended[::-1]
-        for number, (post, event, voice) in enumerate(
-            zip(posts, changes.events, voices, strict=True), first
-        ):
+        assigned = zip(posts, changes.events, voices, changes.copies, strict=True)
+        for number, (post, event, voice, copy) in enumerate(assigned, first):
             self._number, self._place = number, 0
             if event and voice != Voice.PROMOTION:
-                self._take(post, event, voice)
+                self._take(post, event, voice, copy)
             while endings and endings[-1].sequence <= number:
                 self._end(endings.pop())
         while endings:  # a user's merge comes with no post
@@ -109,26 +109,30 @@ class Clerk:
             self._place = self._stored.found_at(self._number)
             self._end(endings.pop())
 
-    def _take(self, post: EnrichedPost, event: int, voice: Voice) -> None:
+    def _take(self, post: EnrichedPost, event: int, voice: Voice, copy: bool) -> None:
+        """Only an exact `copy` adds nothing: a bulletin is often sent again with one change."""
         dossier = self._dossier(event)
-        stated = self._count(post, event, dossier, voice == Voice.COPY)
+        stated = self._count(post, event, dossier, voice, copy)
         self._mention(post, event, dossier)
         if not any(f.source and f.source.official for f in stated) and _CONFIRMS.search(post.text):
             self._confirm(post, event, dossier, voice)
         if event != self._number:
-            self._listen(post, event, dossier, voice)
+            self._listen(post, event, dossier, copy)
         if event != self._number or dossier.tallies or dossier.threads:
             self._dossiers[event] = dossier
 
     def _dossier(self, event: int) -> Dossier:
         return self._dossiers.get(event) or Dossier([event])
 
-    def _count(self, post: EnrichedPost, event: int, dossier: Dossier, copy: bool) -> list[Figure]:
+    def _count(
+        self, post: EnrichedPost, event: int, dossier: Dossier, voice: Voice, copy: bool
+    ) -> list[Figure]:
         """Hear a post's figures. Those of one group make one development, if any of them moves."""
         read = self._figures.read(post.text, year=gmtime(post.created_at // 1000).tm_year)
         if not read:
             return []
         stated, groups = _stated(read), defaultdict[str, list[_Heard]](list)
+        stale = self._is_stale(stated, voice)
         for place, ((kind, whom), figure) in enumerate(stated.items()):
             if not whom and _is_a_part(figure, post.text, dossier):
                 continue
@@ -136,7 +140,7 @@ class Clerk:
             self.minutes.claims.append(ClaimRow.of(event, place, kind, whom, report))
             name, stake = f"{kind} {whom}", self._stakes.counted_by(figure, post.text)
             full = len(dossier.tallies) >= (2 * _TALLIES if stake else _TALLIES)
-            if full and whom and name not in dossier.tallies:
+            if stale or (full and whom and name not in dossier.tallies):
                 continue
             if whom and not dossier.groups.get(whom, ("", None))[1]:
                 dossier.groups[whom] = stake or figure.group, stake
@@ -152,6 +156,25 @@ class Clerk:
                 for each in heard:
                     self._echo(each.tally.development, [(self._number, post.created_at)])
         return [*stated.values()]
+
+    def _is_stale(self, stated: dict[tuple[Kind, str], Figure], voice: Voice) -> bool:
+        """Know an old bulletin when it turns up in another event, such as a story's follow-up.
+
+        One figure from one sort of authority could be another incident's, unless it is pasted.
+        """
+        watch = self._dossiers.get(WATCH)
+        if not watch or (len(stated) < 2 and voice != Voice.COPY):
+            return False
+        return all(
+            figure.source and f"{kind} {figure.count} {figure.source.name[-2:]}" in watch.superseded
+            for (kind, _), figure in stated.items()
+        )
+
+    def _supersede(self, heard: _Heard) -> None:
+        if heard.before and (authorities := heard.tally.old.get(heard.before.count)):
+            watch = self._dossiers.setdefault(WATCH, Dossier())
+            old = [f"{heard.kind} {heard.before.count} {name}" for name in authorities]
+            watch.superseded = [*dict.fromkeys(watch.superseded + old)][-_SUPERSEDED:]
 
     def _claim(self, post: EnrichedPost, figure: Figure, read: Sequence[Figure]) -> Report:
         denied = (f for f in read if f.standing == Standing.DENIED and f.kind == figure.kind)
@@ -171,7 +194,13 @@ class Clerk:
         alone = first.number != self._number and not self._gives(first.number, heard)
         heard = [h for h in heard if h.backers or (h.standing.rank <= first.rank and not alone)]
         counts = tuple(
-            Count(h.kind, group, h.standing.count, h.before and h.before.count, h.standing.bound)
+            Count(
+                h.kind,
+                group,
+                h.standing.count,
+                h.before.count if h.before else None,
+                h.standing.bound,
+            )
             for h in heard
         )
         kind: DevelopmentKind = "confirmation"
@@ -191,6 +220,7 @@ class Clerk:
             thread = dossier.threads.setdefault(f"{1 + finding.official} {stake}", Thread())
             thread.development = thread.development or _TOLD
         for each in heard:  # it spreads with its gravest figure
+            self._supersede(each)
             each.tally.development = development if each is heard[0] else 0
 
     def _gives(self, number: int, heard: Sequence[_Heard]) -> bool:
@@ -246,13 +276,13 @@ class Clerk:
             thread.development = self._add(event, finding, thread.reports[0], thread.reports)
             thread.reports = []
 
-    def _listen(self, post: EnrichedPost, event: int, dossier: Dossier, voice: Voice) -> None:
+    def _listen(self, post: EnrichedPost, event: int, dossier: Dossier, copy: bool) -> None:
         if len(dossier.opening) < OPENING:
-            dossier.opening += [self._number] * (voice != Voice.COPY)
+            dossier.opening += [self._number] * (not copy)
             self._open(dossier)
             if not dossier.angles:
                 return
-        if voice == Voice.COPY and not dossier.angles:
+        if copy and not dossier.angles:
             return
         words = body_words(post.words, post.hashtags)
         held = {*words}
@@ -260,7 +290,7 @@ class Clerk:
             if carries(held, angle.marks):
                 self._echo(angle.development, [(self._number, post.created_at)])
                 dossier.angles = [*(a for a in dossier.angles if a is not angle), angle]
-        if voice != Voice.COPY and dossier.vocabulary.posts and dossier.opening[-1] != self._number:
+        if not copy and dossier.vocabulary.posts and dossier.opening[-1] != self._number:
             seen: set[int] = set()
             for word, numbers in dossier.vocabulary.hear(words, self._number):
                 known = any(word in angle.shared for angle in dossier.angles)

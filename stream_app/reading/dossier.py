@@ -6,6 +6,9 @@ from models.events.angles import Gist, Vocabulary
 from models.events.tolls import Report, Tally
 from stream_app.reading.records import Finding
 
+WATCH = 0
+"""In place of an event, for what is kept of the whole watch."""
+
 
 class News(Struct, frozen=True, array_like=True):
     """A row of `developments`. It was recognised at post `found`, and began with post `first`."""
@@ -53,3 +56,5 @@ class Dossier(Struct, array_like=True):
     """Whether its opening reports no harm. Then a lone post that does has likely strayed in."""
     gist: Gist = field(default_factory=Gist)
     """The opening's."""
+    superseded: list[str] = []
+    """Only in that of `WATCH`: the figures lately replaced in any event, with their authorities."""

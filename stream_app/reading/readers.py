@@ -9,7 +9,7 @@ from models.voices.reader import VoiceReader
 from models.voices.voice import Voice, voice_in_stream
 from stream_app.pipeline.records import EnrichedPost
 from stream_app.reading.clerk import Clerk
-from stream_app.reading.dossier import News
+from stream_app.reading.dossier import WATCH, News
 from stream_app.reading.stakes import Stakes
 from stream_app.settings import Settings
 from stream_app.store.readings import Readings
@@ -44,13 +44,13 @@ class Readers:
         """
         ended = {ending.id for ending in changes.ended}
         touched = {*changes.events, *ended, *(ending.into for ending in changes.ended)}
-        dossiers = stored.dossiers([event for event in touched if 0 < event < first])
+        dossiers = stored.dossiers([event for event in touched | {WATCH} if event < first])
         ended &= dossiers.keys()
         clerk = Clerk(*self._readers(watch), self._harm, dossiers, stored)
         clerk.read(first, posts, changes, voices)
         minutes = clerk.minutes
         if not posts and not changes.changed:  # a user has merged into an event that has retired
-            dossiers.clear()
+            dossiers.pop(changes.ended[0].into, None)
         stored.save_dossiers(dossiers, ended)
         news = [each for found in minutes.news.values() for each in found]
         stored.add(news, minutes.echoes, minutes.claims)

@@ -67,6 +67,8 @@ class Development(Finding, frozen=True, kw_only=True):
     quote: Quote | None
     before: int | None = None
     """In a summary, which counts its own period's `posts`: those of the period before."""
+    repeats: str | None = None
+    """The earlier entry that says the same, if this one came with an event that merged in."""
 
 
 class Claim(Struct, frozen=True, kw_only=True):

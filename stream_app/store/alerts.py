@@ -102,7 +102,7 @@ _OPEN = _ALERTS.where(alerts.c.rule == bindparam("rule"), alerts.c.resolved_at.i
 _DURING = _ALERTS.where(
     alerts.c.rule.in_(get_args(Rule)),  # which lets the index pass over older ones
     alerts.c.resolved_at.is_(None) | (alerts.c.resolved_at > bindparam("start")),
-    alerts.c.fired_at < bindparam("end"),
+    alerts.c.fired_at <= bindparam("end"),
 ).order_by(alerts.c.fired_at, alerts.c.id)
 _VIGIL = select(vigils.c.state).where(vigils.c.watch == _W)
 _CHORUSES = select(*choruses.c["event", "state"]).where(

@@ -206,6 +206,14 @@ class Ledger:
         rows = self.connection.execute(query).all()
         return [PostFeatures(*row[:-1]) for row in rows], [row.copy for row in rows]
 
+    def recent_texts(self, watch: int, after: int) -> list[str]:
+        query = (
+            select(posts.c.text)
+            .join_from(memberships, posts, posts.c.key == memberships.c.post)
+            .where(memberships.c.watch == watch, memberships.c.sequence > after)
+        )
+        return list(self.connection.scalars(query.order_by(memberships.c.sequence)))
+
     def _revived(self, stub: EnrichedPost, whole: EnrichedPost) -> EnrichedPost:
         """Give a post its text again, for a watch that is new to it."""
         values = {name: getattr(whole, name) for name in (*DROPPED, "model")}

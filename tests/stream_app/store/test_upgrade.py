@@ -66,5 +66,9 @@ def test_an_upgraded_store_takes_old_events_for_no_burst_and_alerts_on_new_ones(
         Desk(source).take(batch, end=200)
         as_revision_0001(source, "old.db")
     with Store("old.db") as store:
-        alerts = Desk(store).take(batch, start=200).work().export("alerts")
+        desk = Desk(store).take(batch, start=200).work()
+        alerts, series = desk.export("alerts"), desk.export("series")
+        assert None not in {post["voice"] for post in desk.export("posts")}
+    assert series[0]["own"] is None  # its posts were counted without a voice
+    assert sum(series[-1][voice] for voice in schema.VOICES) == series[-1]["posts"]
     assert [alert["title"] for alert in alerts] == ["岚川市场突发火灾"]
