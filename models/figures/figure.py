@@ -1,8 +1,9 @@
 """What is read of a figure."""
 
 import re
-from dataclasses import dataclass
 from enum import StrEnum
+
+from msgspec import Struct
 
 from models.text.cleaning import fold
 
@@ -34,16 +35,14 @@ class Standing(StrEnum):
     """Of a past incident, or a yearly statistic."""
 
 
-@dataclass(frozen=True, slots=True)
-class Source:
+class Source(Struct, frozen=True, gc=False):
     """Whom a post cites, as written. Police, a government body or an embassy is official."""
 
     name: str
     official: bool
 
 
-@dataclass(frozen=True, slots=True)
-class Figure:
+class Figure(Struct, frozen=True, gc=False):
     """A count of people. `text[start:end]` is where the post, as written, gives it."""
 
     kind: Kind

@@ -12,7 +12,8 @@ injured 1 exact True 消防部门
 
 import re
 from collections.abc import Iterable
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from models.figures.figure import Bound, Figure, Kind, Source, Standing
 from models.figures.numbers import NUMBER, is_range, number
@@ -44,8 +45,8 @@ _MANNER = (
 )
 _LINKING = (
     r"(?:病例|案例|人数|人员|总人?数|群众|居民|村民|民众|游客|旅客|患者|[的了数有为是]"
-    r"|已经?|累计|总?共计?"
-    r"|新增|增加|高?达到?|上?[升增涨]加?[至到]|[下上]?[降调][至为]|[更修订]正[为至]|也|又|安置|[: ])"
+    r"|已经?|累计|总?共计?|新增|增加"
+    r"|高?达到?|上?[升增涨]加?[至到]|[下上]?[降调][至为]|[更修订]正[为至]|也|又|安置|[: ])"
 )
 _NO_PEOPLE = re.compile(
     r"[\d.%/:\-年月日号天时点分秒周岁次遍倍成米元个只头条起件家户处种级多余万亿]"

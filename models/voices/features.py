@@ -109,7 +109,7 @@ def _closing(text: NDArray[np.uint32], at: int, mark: int, reach: int) -> int:
 def _cue(text: NDArray[np.uint32], at: int, tables: _Tables) -> tuple[int, int]:
     """Give the class and the length of the longest cue at a place, or -1 and 0."""
     value, found, length = np.uint64(0), -1, 0
-    for size in range(1, min(np.int64(tables.cue_lengths[text[at]]), len(text) - at) + 1):
+    for size in range(1, min(int(tables.cue_lengths[text[at]]), len(text) - at) + 1):
         value = _extend(value, text[at + size - 1])
         low, high = 0, len(tables.cue_hashes) - 1
         while low < high:
@@ -171,7 +171,7 @@ def _extract(
         tag_end = markup_end = cue_end = prose = tagged = tags = 0
         last = _SPACE
         for at in range(len(text)):
-            code = np.int64(text[at])
+            code = int(text[at])
             if at >= tag_end and code == _HASH:
                 close = _closing(text, at, _HASH, _LONGEST_TAG)
                 tag_end, tags = close + 1, tags + 1

@@ -55,6 +55,6 @@ def _mark(known: NDArray[np.uint64], first: int) -> NDArray[np.bool_]:
         if known[at]:  # a text with too little prose has none
             sketch, earlier, alike = known[at], known[max(at - REMEMBERED, 0) : at], 0
             for other in range(len(earlier)):
-                alike += _bits(sketch ^ earlier[other]) <= _NEAR
+                alike += 1 if _bits(sketch ^ earlier[other]) <= _NEAR else 0
             near[at - first] = alike > 0
     return near

@@ -92,7 +92,7 @@ class Grievances:
 
 def _kin(at: int, pool: Sequence[Gripe], alike: NDArray[np.float32]) -> list[Gripe]:
     """Give a gripe, and those that are like it."""
-    near = [other for other in np.flatnonzero(alike >= _ALIKE_OF_ONE_WRONG) if other != at]
+    near = [other for other in np.flatnonzero(alike >= _ALIKE_OF_ONE_WRONG).tolist() if other != at]
     wrongs = pool[at].wrongs
     return [pool[at], *(pool[o] for o in near if alike[o] >= _ALIKE or wrongs & pool[o].wrongs)]
 

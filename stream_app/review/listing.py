@@ -12,8 +12,8 @@ from models.events.terms import word_shares
 from models.grievances.wrongs import WrongReader
 from models.text.quotes import quotation, substance
 from stream_app.errors import ServiceError
-from stream_app.jobs.summary import Quote
 from stream_app.pipeline.windows import ALWAYS, Calendar, Period
+from stream_app.reading.records import Quote
 from stream_app.review.items import Item, Kind
 from stream_app.store.outbox import Transaction
 from stream_app.store.queries import Queries

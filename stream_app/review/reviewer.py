@@ -133,8 +133,8 @@ class _Window:
         if post.event is None:
             return False
         family = self._posts.families(self._posts.roots([post.event]).values())
-        period = Period(self.job.end - _STORY_WITHIN, self.job.end)
-        return self.store.event_size(family, period, self.job.cutoff) >= _STORY
+        times = self.store.latest_in(family, self.job.cutoff, _STORY)
+        return sum(time >= self.job.end - _STORY_WITHIN for time in times) >= _STORY
 
 
 def _outside_bursts(job: Job, posts: AsOf, store: Review) -> Iterator[list[NewPost]]:

@@ -84,10 +84,11 @@ class Review:
         rows = self._connection.execute(_SIZES, self._values(period, cutoff=cutoff))
         return {event: size for event, size in rows if event is not None}
 
-    def event_size(self, family: Collection[int], period: Period, cutoff: int) -> int:
-        """Count a period's posts in some events, without copies."""
-        counts = matching(self._connection, _SIZE, [*family], self._values(period, cutoff=cutoff))
-        return sum(count for (count,) in counts)
+    def latest_in(self, events: Collection[int], cutoff: int, most: int) -> list[int]:
+        """Give the times of the posts that came last to some events, without copies."""
+        values = {"w": self._watch, "cutoff": cutoff, "most": most}
+        rows = matching(self._connection, _LATEST_IN, sorted(events), values)
+        return [int.from_bytes(key[:6]) for (key,) in rows]
 
     def gripes(self, period: Period, most: int) -> dict[bytes, float]:
         """Give the scores of a period's most serious posts about a wrong."""
@@ -196,7 +197,20 @@ _REACHES = _LATEST.with_only_columns(_REACH)
 # The sum keeps the planner from walking the whole watch by event.
 _EVENT = (memberships.c.event + literal_column("0")).label("joined")
 _SIZES = _MEMBERS.with_only_columns(_EVENT, func.count()).group_by(_EVENT)
-_SIZE = _MEMBERS.with_only_columns(func.count()).where(memberships.c.event.in_(VALUES))
+_OTHER = memberships.alias()
+# The inner query reads the events' index alone. Without it, the planner walks the whole watch.
+_IN_EVENTS = (
+    select(_OTHER.c.sequence)
+    .where(_OTHER.c.watch == _WATCH, _OTHER.c.event.in_(VALUES))
+    .where(_OTHER.c.sequence + 0 <= bindparam("cutoff"))
+)
+_LATEST_IN = (
+    select(_KEY)
+    .where(memberships.c.watch == _WATCH, memberships.c.sequence.in_(_IN_EVENTS))
+    .where(~memberships.c["copy"])
+    .order_by(memberships.c.sequence.desc())
+    .limit(bindparam("most"))
+)
 _GRIPES = (
     select(gripes.c.post, gripes.c.score)
     .join_from(gripes, posts, posts.c.key == gripes.c.post)

@@ -128,7 +128,8 @@ def test_numbers(written, value):
     assert number(written) == value
 
 
-PIECES = "3 １ ٣ 两 十 万 . , 余 人 名 个 死 伤 死亡 遇难者 疏散 其中 法国 籍 由 更正为 无 据 警方 称 # ？"
+PIECES = "3 １ ٣ 两 十 万 . , 余 人 名 个 死 伤 死亡 遇难者 疏散 "
+PIECES += "其中 法国 籍 由 更正为 无 据 警方 称 # ？"
 
 
 @settings(max_examples=300)

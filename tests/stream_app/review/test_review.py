@@ -159,6 +159,21 @@ def test_a_complaint_inside_a_burst_is_left_to_the_summaries(enrich):
     assert listed(enrich, [*crowd, post(0, f"#汐和苑物业乱收费# {COMPLAINT}", "owner", 20)]) == []
 
 
+def test_a_complaint_in_the_tail_of_a_large_story_is_left_out_too(enrich):
+    crowd = [
+        post(
+            0,
+            f"#汐和苑物业乱收费# 汐和苑物业乱收费，{at}栋业主也收到账单了",
+            f"owner{at}",
+            800 + at,
+        )
+        for at in range(35)
+    ]
+    complaint = post(1, f"#汐和苑物业乱收费# {COMPLAINT}", "owner", -500)
+    assert listed(enrich, [*crowd, complaint]) == []
+    assert len(listed(enrich, [*crowd[:20], complaint])) == 1
+
+
 def test_the_gravest_complaints_take_a_days_places_and_users_add_wrongs(enrich):
     texts = ["快递丢了，商家不退款，我要投诉", COMPLAINT, "宿舍门禁乱扣分，太过分了，我要投诉"]
     posts = [post(0, text, f"writer{at}", at) for at, text in enumerate(texts)]
