@@ -15,10 +15,10 @@ import httpx
 
 from benchmarks.data import WINDVANE, path, print_table, windvane
 from benchmarks.grown_store import copy_store, grow
+from stream_app.runtime.upkeep import Upkeep
 from stream_app.settings import Settings
 from stream_app.store.database import Store
 from stream_app.store.queries import Queries
-from stream_app.upkeep import Upkeep
 from tests.support.api import client_of
 from tests.support.desk import Desk
 from tests.support.fuzzing import BOTH_MODES, server_errors

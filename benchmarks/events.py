@@ -21,10 +21,10 @@ from models.encoder.vectors import quantise, unit
 from models.events.parameters import Parameters
 from models.events.single_pass import SinglePass
 from producers.tables import read_table
-from stream_app.datasets import event_texts
-from stream_app.evaluation import Evaluator
 from stream_app.pipeline.offline import final_events
 from stream_app.settings import Settings
+from stream_app.studies.datasets import event_texts
+from stream_app.studies.evaluation import Evaluator
 
 MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 

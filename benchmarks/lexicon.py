@@ -17,7 +17,7 @@ from models.lexicon.thresholds import choose_thresholds
 from models.scores import score_sentiment
 from models.text.cleaning import clean
 from producers.tables import read_table
-from stream_app.datasets import labelled_texts
+from stream_app.studies.datasets import labelled_texts
 
 SETS = ("usual.dev", "usual.test", "virus.dev")
 PUBLIC = {"HowNet": "hownet_*", "NTUSD": "ntusd_*", "DUTIR": "dutir*", "All three": "*"}

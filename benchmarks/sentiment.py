@@ -13,7 +13,7 @@ from models.scores import score_sentiment
 from models.text.cleaning import clean
 from models.training.probed import ProbedBert
 from producers.tables import read_table
-from stream_app.datasets import labelled_texts
+from stream_app.studies.datasets import labelled_texts
 
 
 @torch.no_grad()

@@ -15,10 +15,10 @@ from sklearn.metrics import adjusted_rand_score
 from benchmarks.data import HOTSEARCH, TUNED_BEFORE, rows
 from models.events.parameters import Parameters
 from models.events.single_pass import SinglePass
-from stream_app.datasets import EventText
-from stream_app.evaluation import Evaluator
 from stream_app.pipeline.offline import final_events
 from stream_app.settings import Settings
+from stream_app.studies.datasets import EventText
+from stream_app.studies.evaluation import Evaluator
 
 GRID = {
     "join_above": [0.12, 0.14, 0.16, 0.18, 0.2],

@@ -11,7 +11,7 @@ from pathlib import Path
 from models.events.terms import COUNTS_FILE
 from models.text.cleaning import clean
 from models.text.words import Segmenter
-from stream_app.datasets import corpus_texts
+from stream_app.studies.datasets import corpus_texts
 
 LEAST_POSTS = 3
 

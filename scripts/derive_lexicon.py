@@ -30,7 +30,7 @@ from models.lexicon.scorer import Scorer
 from models.lexicon.thresholds import choose_thresholds
 from models.text.cleaning import HAN, CleanText, clean
 from producers.tables import read_table
-from stream_app.datasets import labelled_texts
+from stream_app.studies.datasets import labelled_texts
 
 MODELS = Path(__file__).parent.parent / "models"
 

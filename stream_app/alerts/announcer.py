@@ -10,9 +10,9 @@ from producers.lines import Mode
 from stream_app.alerts.public import public
 from stream_app.alerts.reasons import verbatim
 from stream_app.alerts.record import Alert, Notice, Update
-from stream_app.briefing import briefing
 from stream_app.delivery.message import Message, Quote
 from stream_app.delivery.routing import enqueue
+from stream_app.jobs.briefing import briefing
 from stream_app.jobs.summary import Summary
 from stream_app.results.reporter import Reporter
 from stream_app.settings import Settings

@@ -11,17 +11,17 @@ from models.text.sketches import sketches
 from stream_app.alerts.accounts import account
 from stream_app.alerts.reasons import amount, say
 from stream_app.alerts.record import Account, Alert, Notice, Update
-from stream_app.briefing import term
 from stream_app.delivery.channel import Rule, Severity
+from stream_app.jobs.briefing import term
 from stream_app.jobs.naming import NamedFoci
 from stream_app.names import alert_name
 from stream_app.pipeline.windows import DAY, HOUR, Job, Period
-from stream_app.series import NEGATIVE_SHARE, VOLUME
 from stream_app.settings import Settings
 from stream_app.store.alerts import Alerts
 from stream_app.store.as_of import AsOf, CitedPost
 from stream_app.store.findings import Findings
 from stream_app.store.trends import ForecastRow
+from stream_app.trends.series import NEGATIVE_SHARE, VOLUME
 
 _PAST, _HELD_STILL = 7 * DAY, 3 * DAY
 _LEAST_PAST = 50  # distinct posts

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from stream_app.cli.wording import language
-from stream_app.plurals import Counting
+from stream_app.wording.plurals import Counting
 
 
 @dataclass(frozen=True)

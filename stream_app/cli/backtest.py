@@ -35,7 +35,7 @@ def backtest(
 ) -> None:
     """Show how other settings would have changed the stored alerts. Nothing is stored or sent."""
     from stream_app.alerts import backtest as replay
-    from stream_app.formats import WRITERS
+    from stream_app.exports.formats import WRITERS
     from stream_app.settings import load_settings
     from stream_app.store.database import Store
     from stream_app.store.queries import Queries

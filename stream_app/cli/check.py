@@ -85,9 +85,9 @@ def _without_secrets(value: Any) -> Any:
 
 def _validate(settings: "Settings") -> None:
     """Load what the settings name, as a run would."""
-    from stream_app.lexicon import lexicon_scorer
     from stream_app.pipeline.analysis import model_folder, segmenter
     from stream_app.studies.outlines import outlines
+    from stream_app.trends.lexicon import lexicon_scorer
 
     for channel in settings.channels:
         channel.credentials()

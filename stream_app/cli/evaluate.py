@@ -13,7 +13,7 @@ from stream_app.cli.options import Config
 from stream_app.cli.terminal import progress
 
 if TYPE_CHECKING:
-    from stream_app.evaluation import Evaluation
+    from stream_app.studies.evaluation import Evaluation
 
 
 @reads_files
@@ -30,8 +30,8 @@ def evaluate(
     config: Config = None,
 ) -> None:
     """Score sentiment and events against a labelled file."""
-    from stream_app.evaluation import Evaluator
     from stream_app.settings import load_settings
+    from stream_app.studies.evaluation import Evaluator
 
     settings = load_settings(config)
     settings = settings.model_copy(update={"model": model or settings.model})

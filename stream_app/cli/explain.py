@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Argument
 
 from stream_app.cli.options import Config
-from stream_app.printable import printable
+from stream_app.wording.printable import printable
 
 
 def explain(
@@ -14,8 +14,8 @@ def explain(
 ) -> None:
     """Score texts by the lexicon, and show which words counted."""
     from models.text.cleaning import clean
-    from stream_app.lexicon import lexicon_scorer
     from stream_app.settings import load_settings
+    from stream_app.trends.lexicon import lexicon_scorer
 
     scorer = lexicon_scorer(load_settings(config).lexicon)
     for text in texts:

@@ -53,9 +53,9 @@ def export(
 ) -> None:
     """Write what is stored."""
     from stream_app.exports.catalogue import EXPORTS
+    from stream_app.exports.formats import WRITERS
     from stream_app.exports.records import with_lexicon
     from stream_app.exports.request import Request
-    from stream_app.formats import WRITERS
     from stream_app.settings import load_settings
     from stream_app.store.database import Store
     from stream_app.store.queries import Queries
@@ -79,7 +79,7 @@ def export(
         queries.watches(watch)
         mention_dropped(queries, settings.calendar(), kind)
         if kind == "map":
-            from stream_app.maps import store_layers, write_map
+            from stream_app.trends.maps import store_layers, write_map
 
             with opened(output) as file:
                 return write_map(file, store_layers(queries, watch), bandwidth, say)

@@ -8,8 +8,8 @@ from pathlib import Path
 from producers.hints import Hints
 from stream_app.cli.terminal import say
 from stream_app.cli.wording import language
-from stream_app.plurals import Counting
-from stream_app.printable import printable
+from stream_app.wording.plurals import Counting
+from stream_app.wording.printable import printable
 
 _KEYWORDS = 40
 

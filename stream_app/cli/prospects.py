@@ -5,11 +5,11 @@ from typing import TextIO
 from models.trends.forecast import Forecast
 from stream_app.cli.tables import print_table
 from stream_app.cli.wording import Phrases
-from stream_app.lexicon import lexicon_scorer
-from stream_app.series import NEGATIVE_SHARE, VOLUME
 from stream_app.settings import Settings
 from stream_app.studies.prospects import prospects
 from stream_app.studies.topics import TopicStudy
+from stream_app.trends.lexicon import lexicon_scorer
+from stream_app.trends.series import NEGATIVE_SHARE, VOLUME
 
 
 def print_prospects(study: TopicStudy, settings: Settings, words: Phrases, file: TextIO) -> None:

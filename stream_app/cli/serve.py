@@ -16,9 +16,9 @@ def serve(config: Config = None, db: Database = None, lang: Language = None) -> 
     from stream_app.cli.wording import phrases
     from stream_app.monitoring.pulse import Pulse
     from stream_app.monitoring.server import serving
+    from stream_app.runtime.upkeep import Upkeep
     from stream_app.settings import load_settings
     from stream_app.store.database import Store
-    from stream_app.upkeep import Upkeep
 
     settings = asked_to_serve(load_settings(config, db), True)
     signal.signal(signal.SIGTERM, signal.default_int_handler)

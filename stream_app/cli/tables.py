@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
-from stream_app.printable import printable
+from stream_app.wording.printable import printable
 
 _UNBOUNDED = 200
 

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from stream_app.printable import printable
+from stream_app.wording.printable import printable
 
 _LOG_SECONDS = 10
 

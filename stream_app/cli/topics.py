@@ -98,7 +98,7 @@ def topics(
             if path == output:
                 _write_posts(file, study, settings, written)
             else:
-                from stream_app.maps import study_layers, write_map
+                from stream_app.trends.maps import study_layers, write_map
 
                 write_map(file, study_layers(study), bandwidth, say)
     screen = sys.stderr if _STDOUT in outputs else sys.stdout
@@ -163,7 +163,7 @@ def _read(
 
 
 def _write_posts(file: BinaryIO, study: "TopicStudy", settings: "Settings", form: str) -> None:
-    from stream_app.formats import WRITERS
+    from stream_app.exports.formats import WRITERS
 
     local = settings.calendar().local
     rows = (

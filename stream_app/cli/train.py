@@ -53,9 +53,9 @@ def train(
 
     from models.training.recipe import Recipe
     from producers.tables import read_table
-    from stream_app.datasets import corpus_texts, labelled_texts
     from stream_app.pipeline.analysis import model_folder
     from stream_app.settings import explain, load_settings, read_toml
+    from stream_app.studies.datasets import corpus_texts, labelled_texts
 
     model = model_folder(load_settings(config))
     try:

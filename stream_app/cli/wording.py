@@ -5,7 +5,7 @@ import os
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from stream_app.plurals import Counting
+from stream_app.wording.plurals import Counting
 
 if TYPE_CHECKING:
     from stream_app.cli.live import Origins

@@ -10,8 +10,8 @@ from fastapi.responses import StreamingResponse
 
 from stream_app.console.routing import REFUSALS
 from stream_app.console.scope import Scope
+from stream_app.exports.formats import MEDIA_TYPES, WRITERS
 from stream_app.exports.request import Request, Values
-from stream_app.formats import MEDIA_TYPES, WRITERS
 
 FORMS = ("csv", "xlsx", "jsonl")
 Form = Annotated[Literal["csv", "xlsx", "jsonl"], Query(alias="format")]

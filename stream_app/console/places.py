@@ -70,7 +70,7 @@ def density(scope: Scope, topic: int | None, box: Box | None) -> Density | None:
     if not rows:
         return None
     from models.trends.density import REACH, estimate  # SciPy is slow to load
-    from stream_app.maps import Place, spot_words
+    from stream_app.trends.maps import Place, spot_words
 
     points = np.array([(row.lon, row.lat) for row in rows])
     frame = _framed(box or _bulk(points))

@@ -2,7 +2,7 @@
 
 from stream_app.console.words import say
 from stream_app.errors import ServiceError
-from stream_app.printable import printable
+from stream_app.wording.printable import printable
 
 _LONGEST_VALUE = 200
 

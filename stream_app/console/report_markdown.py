@@ -14,7 +14,7 @@ from stream_app.console.themes import Theme
 from stream_app.console.ui import Ui
 from stream_app.console.views.events import EventDetail
 from stream_app.delivery.inert import clip, inert_link
-from stream_app.printable import printable
+from stream_app.wording.printable import printable
 
 _MARKS = re.compile(
     r"[\\`*_\[\]|~#${}@]"

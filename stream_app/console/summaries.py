@@ -5,11 +5,11 @@ from typing import Literal
 
 from msgspec import json
 
-from stream_app.briefing import briefing, news
 from stream_app.console.cards import Quote
 from stream_app.console.scope import Scope
 from stream_app.console.shapes import Counts, View
 from stream_app.delivery.channel import Severity
+from stream_app.jobs.briefing import briefing, news
 from stream_app.jobs.summary import THIN, AlertState, Subject, Summary
 from stream_app.pipeline.windows import Period
 from stream_app.store.subjects import Subjects

@@ -7,11 +7,11 @@ from datetime import datetime
 from functools import cached_property
 
 from models.text.speech import word_class
-from stream_app.briefing import term
 from stream_app.console.scope import Scope
 from stream_app.console.shapes import Counts, View
 from stream_app.console.trend import total, trend
 from stream_app.console.ui import stamp
+from stream_app.jobs.briefing import term
 from stream_app.names import focus_name, topic_name
 from stream_app.pipeline.windows import DAY, HOUR, Period
 from stream_app.store.findings import TopicRow

@@ -12,9 +12,9 @@ from stream_app.console.scope import Scope, step_for
 from stream_app.console.shapes import Counts, View
 from stream_app.console.ui import Ui, stamp
 from stream_app.pipeline.windows import DAY, Calendar, Period
-from stream_app.series import NEGATIVE_SHARE, VOLUME
 from stream_app.store.overview import HourRow
 from stream_app.store.schema import MEASURES
+from stream_app.trends.series import NEGATIVE_SHARE, VOLUME
 
 LEAST_SCORED = 5
 """A share of fewer posts is mostly chance, and is not drawn."""

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from urllib.parse import quote, urlencode
 
-from stream_app.briefing import term
 from stream_app.console.scope import Scope
 from stream_app.console.words import say, wording
+from stream_app.jobs.briefing import term
 from stream_app.pipeline.windows import HOUR, Calendar
 from stream_app.reading.wording import voice_name
 

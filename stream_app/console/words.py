@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 from typing import Literal
 
-from stream_app.plurals import Counting
+from stream_app.wording.plurals import Counting
 
 Language = Literal["en", "zh"]
 

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from urllib.parse import quote
 
-from stream_app.printable import printable
+from stream_app.wording.printable import printable
 
 # Every service's mentions, links and styles need one of these. Their full-width twins read the
 # same and mean nothing to a parser, so they stay harmless when a message is forwarded.

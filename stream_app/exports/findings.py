@@ -5,8 +5,8 @@ from itertools import groupby
 
 from msgspec import json, to_builtins
 
-from stream_app.briefing import briefing
 from stream_app.exports.request import Export, Request, Values
+from stream_app.jobs.briefing import briefing
 from stream_app.jobs.summary import Summary
 from stream_app.names import focus_name, topic_name
 from stream_app.pipeline.windows import ALWAYS

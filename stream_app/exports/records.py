@@ -77,7 +77,7 @@ def post_values(
 def with_lexicon(settings: LexiconSettings) -> Export:
     """Give the posts with the lexicon's second opinion, which is worked out now."""
     from models.text.cleaning import clean
-    from stream_app.lexicon import OPINION_COLUMNS, lexicon_scorer, opinion_values
+    from stream_app.trends.lexicon import OPINION_COLUMNS, lexicon_scorer, opinion_values
 
     scorer, text = lexicon_scorer(settings), POSTS.columns.index("text")
 

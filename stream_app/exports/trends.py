@@ -12,9 +12,9 @@ from producers.regions import PROVINCES, region_name
 from stream_app.errors import ServiceError
 from stream_app.exports.request import Export, Request, Values, figure
 from stream_app.names import event_name, focus_name, topic_name
-from stream_app.series import VOLUME, Series, Timeline
 from stream_app.store.schema import VOICES
 from stream_app.store.trends import Kind, Trends
+from stream_app.trends.series import VOLUME, Series, Timeline
 
 _KINDS: dict[str, tuple[Kind, ...]] = {
     "all": ("all",),

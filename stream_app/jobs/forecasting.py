@@ -4,11 +4,11 @@ import logging
 from collections.abc import Iterator
 
 from stream_app.jobs.fitting import KTF_BTM
-from stream_app.outlook import outlook
 from stream_app.pipeline.windows import DAY, Calendar, Job, Period, Step
-from stream_app.series import Timeline
 from stream_app.store.findings import Findings
 from stream_app.store.trends import ForecastRow
+from stream_app.trends.outlook import outlook
+from stream_app.trends.series import Timeline
 
 log = logging.getLogger("windvane")
 

@@ -7,8 +7,8 @@ from typing import get_args
 from stream_app.delivery.channel import SEVERITIES, Rule
 from stream_app.monitoring.samples import Samples
 from stream_app.pipeline.windows import HOUR
-from stream_app.series import NEGATIVE_SHARE, VOLUME
 from stream_app.store.gauges import Gauges, WatchPlace
+from stream_app.trends.series import NEGATIVE_SHARE, VOLUME
 
 _PERIODS = {"this_hour": (1, 0), "last_hour": (2, 1), "last_day": (25, 1)}
 """The hours of each start between so many hours before the watch's time."""

@@ -15,9 +15,9 @@ from stream_app.jobs.summary import Summary
 from stream_app.monitoring.samples import Samples
 from stream_app.names import event_name
 from stream_app.pipeline.windows import HOUR
-from stream_app.printable import printable
 from stream_app.settings import Settings
 from stream_app.store.gauges import Gauges, Sums, WatchPlace
+from stream_app.wording.printable import printable
 
 _SAMPLE = 128
 _TITLE_LENGTH = 64

@@ -11,9 +11,9 @@ from functools import lru_cache
 from rich.cells import cell_len
 
 from stream_app.errors import ServiceError
-from stream_app.printable import printable
 from stream_app.query.tokens import Token, tokens
 from stream_app.query.tree import AllOf, AnyOf, Keyword, Near, Not, Query
+from stream_app.wording.printable import printable
 
 MAX_CHARACTERS = 10_000
 MAX_DEPTH = 32

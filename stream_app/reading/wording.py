@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from models.figures.figure import Bound
-from stream_app.plurals import Counting
 from stream_app.reading.records import Claim, Count, Finding, Toll
+from stream_app.wording.plurals import Counting
 
 _ENGLISH = {
     "dead": "{} dead",

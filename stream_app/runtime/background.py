@@ -10,8 +10,8 @@ from stream_app.alerts.ticks import Ticker
 from stream_app.errors import PassingError, ServiceError
 from stream_app.jobs.runner import JobRunner
 from stream_app.monitoring.pulse import Pulse
-from stream_app.retention import Retention
-from stream_app.upkeep import Upkeep
+from stream_app.runtime.retention import Retention
+from stream_app.runtime.upkeep import Upkeep
 
 log = logging.getLogger("windvane")
 

@@ -15,14 +15,14 @@ from stream_app.monitoring.pulse import Pulse
 from stream_app.pipeline.enrich import Enricher
 from stream_app.pipeline.records import Counts, EnrichedBatch, Reject
 from stream_app.pipeline.track import Tracker
-from stream_app.retention import Retention
 from stream_app.runtime.background import Background
 from stream_app.runtime.inlet import Inlet, Part, Ticket
 from stream_app.runtime.keys import author_key
 from stream_app.runtime.patience import patiently
+from stream_app.runtime.retention import Retention
+from stream_app.runtime.upkeep import Upkeep
 from stream_app.settings import Settings
 from stream_app.store.database import Store
-from stream_app.upkeep import Upkeep
 
 _COMMIT_SECONDS = 0.5
 _JOBS_A_REPORT = 10

@@ -24,16 +24,16 @@ from stream_app.pipeline.records import Counts
 from stream_app.pipeline.track import Tracker
 from stream_app.results.options import publishing
 from stream_app.results.publisher import ResultPublisher
-from stream_app.retention import Retention
 from stream_app.runtime import agents
 from stream_app.runtime.background import Background
 from stream_app.runtime.faust_app import backlog, faust_app
 from stream_app.runtime.keys import author_key
 from stream_app.runtime.patience import patiently
+from stream_app.runtime.retention import Retention
 from stream_app.runtime.stopping import interrupt, stopping_gently
+from stream_app.runtime.upkeep import Upkeep
 from stream_app.settings import Settings
 from stream_app.store.database import Store
-from stream_app.upkeep import Upkeep
 
 log = logging.getLogger("windvane")
 

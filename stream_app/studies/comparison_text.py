@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from models.trends.contrast import Change
-from stream_app.briefing import term
-from stream_app.plurals import Counting
-from stream_app.printable import printable
+from stream_app.jobs.briefing import term
 from stream_app.studies.comparison import Comparison, Shift
+from stream_app.wording.plurals import Counting
+from stream_app.wording.printable import printable
 
 
 @dataclass(frozen=True)

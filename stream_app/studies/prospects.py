@@ -9,11 +9,11 @@ import numpy as np
 from models.lexicon.scorer import Scorer
 from models.text.cleaning import clean
 from models.trends.forecast import Forecast
-from stream_app.outlook import outlook
 from stream_app.pipeline.windows import DAY, HOUR, Calendar, Period, Step
-from stream_app.series import Timeline
 from stream_app.store.rollups import measures
 from stream_app.studies.topics import TopicStudy
+from stream_app.trends.outlook import outlook
+from stream_app.trends.series import Timeline
 
 _DAYS_FOR_DAILY = 28
 _LONGEST = 366 * DAY

@@ -158,7 +158,7 @@ def test_no_forecast_uses_the_future(db, batch):
 
 
 def test_a_forecast_that_fails_stops_no_job(batch, monkeypatch, caplog):
-    monkeypatch.setattr("stream_app.outlook.forecast_count", lambda *_: [][0])
+    monkeypatch.setattr("stream_app.trends.outlook.forecast_count", lambda *_: [][0])
     assert sum(row["posts"] for row in export(filled("a.db", batch, 60), "summaries")) == 60
     assert "A forecast from 2024-05-01" in caplog.text
 

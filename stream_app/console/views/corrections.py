@@ -19,9 +19,9 @@ from stream_app.console.shapes import Body, Limit, Paged, View
 from stream_app.corrections.applying import Corrector
 from stream_app.exports.corrections import CORRECTIONS
 from stream_app.names import event_name
-from stream_app.printable import printable
 from stream_app.store.corrections import Correction, Corrections, Kind
 from stream_app.store.search import Search
+from stream_app.wording.printable import printable
 
 MAX_TITLE = 100
 

@@ -6,7 +6,6 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Path
 
-from stream_app.briefing import term
 from stream_app.console.cards import PostView, post_view
 from stream_app.console.problems import Problem
 from stream_app.console.routing import view
@@ -14,6 +13,7 @@ from stream_app.console.scope import Scope
 from stream_app.console.shapes import Counts, Limit, Offset, Paged, View, paged
 from stream_app.console.themes import Cloud, Theme, Themes, TimedTopic, cloud, focus_names
 from stream_app.console.trend import Trend, total, trend
+from stream_app.jobs.briefing import term
 from stream_app.names import topic_name
 from stream_app.store.search import PostFilter, Search
 

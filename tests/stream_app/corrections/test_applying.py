@@ -12,11 +12,11 @@ from models.events.fusion import fuse
 from models.events.single_pass import PostFeatures, SinglePass
 from producers.tables import read_table
 from stream_app.corrections.applying import Corrector
-from stream_app.datasets import labelled_texts
-from stream_app.formats import WRITERS
+from stream_app.exports.formats import WRITERS
+from stream_app.runtime.upkeep import Upkeep
 from stream_app.store.corrections import Correction, Corrections
 from stream_app.store.database import Store
-from stream_app.upkeep import Upkeep
+from stream_app.studies.datasets import labelled_texts
 from tests.support.commands import contents
 from tests.support.desk import Desk
 from tests.support.town import CONCERT, FIRE, chatter, in_order, story

@@ -14,9 +14,9 @@ from msgspec.structs import replace
 from models.events.single_pass import Changes, Ending
 from producers.lines import Mode
 from stream_app.alerts.answers import acknowledge
-from stream_app.briefing import briefing
+from stream_app.jobs.briefing import briefing
 from stream_app.jobs.summary import Summary
-from stream_app.retention import Retention
+from stream_app.runtime.retention import Retention
 from stream_app.store.database import Store
 from stream_app.store.ledger import Ledger
 from tests.support.commands import contents

@@ -7,8 +7,8 @@ from datetime import datetime, timedelta
 import pytest
 
 from stream_app.errors import ServiceError
-from stream_app.retention import Retention
 from stream_app.review.listing import ReviewList, dismiss
+from stream_app.runtime.retention import Retention
 from stream_app.store.database import Store
 from tests.support.commands import contents, exported, windvane
 from tests.support.desk import Desk

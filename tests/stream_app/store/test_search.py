@@ -13,14 +13,14 @@ from models.text import grams
 from stream_app.pipeline.watches import Matcher
 from stream_app.pipeline.windows import Period
 from stream_app.query.parser import parse
-from stream_app.retention import Retention
+from stream_app.runtime.retention import Retention
+from stream_app.runtime.upkeep import Upkeep
 from stream_app.store import search
 from stream_app.store.console_schema import search_segments, search_shards
 from stream_app.store.database import Store
 from stream_app.store.queries import Queries
 from stream_app.store.search import PostFilter, Search
 from stream_app.store.search_index import SearchIndex
-from stream_app.upkeep import Upkeep
 from tests.support.desk import Desk
 from tests.support.town import FIRE, chatter, in_order, post, stamp, story
 

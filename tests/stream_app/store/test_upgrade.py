@@ -7,7 +7,7 @@ from sqlalchemy import MetaData, Table, insert, select
 
 from stream_app.jobs.runner import JobRunner
 from stream_app.pipeline.track import Tracker
-from stream_app.retention import Retention
+from stream_app.runtime.retention import Retention
 from stream_app.settings import Settings
 from stream_app.store import schema
 from stream_app.store.database import Store

@@ -15,12 +15,12 @@ from producers.errors import InputError
 from producers.hints import Hints
 from producers.inputs import Listener
 from producers.tables import read_table
-from stream_app.datasets import EventText, event_texts, labelled_texts
-from stream_app.lexicon import lexicon_scorer
 from stream_app.pipeline.analysis import Analyser, Analysis, model_folder
 from stream_app.pipeline.enrich import BATCH
 from stream_app.pipeline.offline import analyse_all, final_events
 from stream_app.settings import Settings
+from stream_app.studies.datasets import EventText, event_texts, labelled_texts
+from stream_app.trends.lexicon import lexicon_scorer
 
 
 @dataclass

@@ -4,7 +4,7 @@ import numpy as np
 
 from models.trends.forecast import Forecast, forecast_count, forecast_share
 from stream_app.pipeline.windows import Calendar, Step
-from stream_app.series import NEGATIVE_SHARE, VOLUME, Series, Timeline
+from stream_app.trends.series import NEGATIVE_SHARE, VOLUME, Series, Timeline
 
 
 def outlook(

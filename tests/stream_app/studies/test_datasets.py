@@ -4,7 +4,7 @@ import pytest
 
 from producers.errors import InputError
 from producers.tables import read_table
-from stream_app.datasets import labelled_texts
+from stream_app.studies.datasets import labelled_texts
 
 EXPECTED = [("停水三天，没人管", "negative"), ("明天停课", "neutral"), ("来电了\n真好", "positive")]
 

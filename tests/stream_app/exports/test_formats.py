@@ -7,7 +7,7 @@ from datetime import datetime
 import pytest
 from openpyxl import load_workbook
 
-from stream_app import formats
+from stream_app.exports import formats
 
 LONG_ID = "4952455222922771"
 TEXTS = ["=1+1", " \t@SUM(A1)", "-2+3", "{=A1}", "http://example.com", "<r>停水🌊</r>"]

@@ -13,11 +13,11 @@ import pytest
 from msgspec.structs import replace
 from sqlalchemy import insert, update
 
-from stream_app import retention
 from stream_app.alerts.backtest import backtest
 from stream_app.errors import ServiceError
 from stream_app.pipeline.windows import ALWAYS, DAY, Period
-from stream_app.retention import Retention
+from stream_app.runtime import retention
+from stream_app.runtime.retention import Retention
 from stream_app.settings import Settings, load_settings
 from stream_app.store import schema
 from stream_app.store.database import Store

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from stream_app.jobs.summary import THIN, Subject, Summary, Volume
-from stream_app.plurals import Counting
-from stream_app.printable import printable
 from stream_app.reading.records import Development, Quote
 from stream_app.reading.wording import conflict_text, development_text, tolls_text
 from stream_app.review.wording import kind_name, reason
+from stream_app.wording.plurals import Counting
+from stream_app.wording.printable import printable
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stream_app.outlook import outlook
 from stream_app.pipeline.windows import HOUR, Calendar
-from stream_app.series import Timeline
+from stream_app.trends.outlook import outlook
+from stream_app.trends.series import Timeline
 
 ZONE = ZoneInfo("Asia/Shanghai")
 CALENDAR = Calendar(ZONE, 4)

@@ -1,0 +1,1 @@
+"""Series, forecasts, maps and the lexicon score, from what is stored."""

@@ -1,0 +1,1 @@
+"""What every English or Chinese text of ours is built with."""
