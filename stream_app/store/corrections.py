@@ -6,8 +6,7 @@ from typing import Literal, NamedTuple
 from sqlalchemy import Connection, bindparam, exists, func, insert, select, update
 
 from stream_app.store.bulk import VALUES, StoredRow, matching, parameter
-from stream_app.store.console_schema import corrections
-from stream_app.store.schema import HAS_TEXT, events, memberships, posts
+from stream_app.store.schema import HAS_TEXT, corrections, events, memberships, posts
 
 Kind = Literal["rename", "merge", "sentiment"]
 

@@ -11,7 +11,6 @@ from sqlalchemy import URL, Connection, create_engine, event, inspect, make_url,
 from sqlalchemy.exc import ArgumentError, DBAPIError, InterfaceError, OperationalError
 
 from stream_app.errors import NoStoreError, PassingError, ServiceError
-from stream_app.store import console_schema, review_schema  # noqa: F401 - they add their tables
 
 REVISION = "0008"
 """The newest migration. Knowing it spares each command the import of Alembic."""

@@ -6,10 +6,8 @@ from zlib import crc32
 from sqlalchemy import Connection, ScalarSelect, Table, func, or_, select
 
 from stream_app.store.bulk import parameter
-from stream_app.store.console_schema import corrections
 from stream_app.store.ledger import Ledger
-from stream_app.store.review_schema import dismissals
-from stream_app.store.schema import alerts, jobs, watches
+from stream_app.store.schema import alerts, corrections, dismissals, jobs, watches
 
 RECENT_ALERTS = 50
 

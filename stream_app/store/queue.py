@@ -3,8 +3,18 @@
 from sqlalchemy import Connection, bindparam, delete, func, select
 
 from stream_app.pipeline.windows import Job
-from stream_app.store.review_schema import gripes, review_items, review_posts
-from stream_app.store.schema import fits, jobs, labels, subject_hours, summaries, topics, watches
+from stream_app.store.schema import (
+    fits,
+    gripes,
+    jobs,
+    labels,
+    review_items,
+    review_posts,
+    subject_hours,
+    summaries,
+    topics,
+    watches,
+)
 
 
 class JobQueue:

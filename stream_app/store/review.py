@@ -17,8 +17,16 @@ from sqlalchemy import (
 
 from stream_app.pipeline.windows import Period
 from stream_app.store.bulk import VALUES, matching, parameter, upsert
-from stream_app.store.review_schema import dismissals, gripes, review_items, review_posts
-from stream_app.store.schema import HAS_TEXT, labels, memberships, posts
+from stream_app.store.schema import (
+    HAS_TEXT,
+    dismissals,
+    gripes,
+    labels,
+    memberships,
+    posts,
+    review_items,
+    review_posts,
+)
 
 
 class ItemRow(NamedTuple):

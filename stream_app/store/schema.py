@@ -393,3 +393,93 @@ forecasts = Table(
     *_required(Text, "model"),
     sqlite_with_rowid=False,
 )
+
+# The list of what needs a look points into posts, and holds no text.
+
+# An item's id is the number of the post that put it on the list, and `listed_at` is the end of
+# that post's window. `score` ranks it among items of its kind.
+review_items = Table(
+    "review_items",
+    metadata,
+    *_keys(Integer, "watch"),
+    *_keys(BigInteger, "id"),
+    *_required(Text, "kind"),
+    *_required(BigInteger, "listed_at"),
+    *_required(Double, "score"),
+    *_required(Boolean, "provisional"),
+    Index("review_items_by_time", "watch", "listed_at"),
+    sqlite_with_rowid=False,
+)
+
+# An item's post, which the job for the window that ends at `added_at` gave it.
+review_posts = Table(
+    "review_posts",
+    metadata,
+    *_keys(Integer, "watch"),
+    *_keys(BigInteger, "item"),
+    *_keys(LargeBinary, "post"),
+    *_required(BigInteger, "added_at"),
+    Index("review_posts_by_post", "watch", "post"),
+    sqlite_with_rowid=False,
+)
+
+# A post that tells of a wrong, and so may turn out to be part of a grievance.
+gripes = Table(
+    "gripes",
+    metadata,
+    *_keys(Integer, "watch"),
+    *_keys(LargeBinary, "post"),
+    *_required(Double, "score"),
+    sqlite_with_rowid=False,
+)
+
+# Only users write this, so it outlasts a draft's item. The time is wall time.
+dismissals = Table(
+    "dismissals",
+    metadata,
+    *_keys(Integer, "watch"),
+    *_keys(BigInteger, "item"),
+    *_required(BigInteger, "dismissed_at"),
+    sqlite_with_rowid=False,
+)
+
+# What users have asked for, in order. `kind` is rename (`event` to `value`), merge (`event` into
+# `target`) or sentiment (`post` to `value`; `was` and the probabilities are the model's own).
+# The times are wall time, and `applied_at` is null while a row waits.
+corrections = Table(
+    "corrections",
+    metadata,
+    Column("number", Integer, primary_key=True),
+    *_required(Integer, "watch"),
+    *_required(Text, "kind"),
+    *_optional(BigInteger, "event", "target"),
+    *_optional(LargeBinary, "post"),
+    *_required(Text, "value"),
+    *_optional(Text, "was"),
+    *_optional(Integer, "negative", "positive"),
+    *_required(BigInteger, "made_at"),
+    *_optional(BigInteger, "applied_at"),
+    Index("corrections_by_kind", "watch", "kind", "event"),
+    Index("corrections_by_post", "post"),
+    Index("corrections_by_applied", "applied_at"),
+)
+
+# A run of a watch's sequence numbers, the times of its posts, and what they are sorted by.
+search_segments = Table(
+    "search_segments",
+    metadata,
+    *_keys(Integer, "watch"),
+    *_keys(BigInteger, "segment"),
+    *_required(BigInteger, "earliest", "latest"),
+    *_required(LargeBinary, "members"),
+)
+
+# A share of a segment's grams, each with the posts that hold it.
+search_shards = Table(
+    "search_shards",
+    metadata,
+    *_keys(Integer, "watch"),
+    *_keys(BigInteger, "segment"),
+    *_keys(Integer, "shard"),
+    *_required(LargeBinary, "postings"),
+)

@@ -16,8 +16,15 @@ from models.text import grams
 from models.text.cleaning import fold
 from stream_app.pipeline.windows import Period
 from stream_app.store.bulk import VALUES, matching, upsert
-from stream_app.store.console_schema import search_segments, search_shards
-from stream_app.store.schema import HAS_TEXT, facts, memberships, posts, watches
+from stream_app.store.schema import (
+    HAS_TEXT,
+    facts,
+    memberships,
+    posts,
+    search_segments,
+    search_shards,
+    watches,
+)
 
 FACETS = ("source", "region", "sentiment", "id", "fingerprint")
 """The columns by whose values the index finds posts."""

@@ -16,9 +16,9 @@ from stream_app.query.parser import parse
 from stream_app.runtime.retention import Retention
 from stream_app.runtime.upkeep import Upkeep
 from stream_app.store import search
-from stream_app.store.console_schema import search_segments, search_shards
 from stream_app.store.database import Store
 from stream_app.store.queries import Queries
+from stream_app.store.schema import search_segments, search_shards
 from stream_app.store.search import PostFilter, Search
 from stream_app.store.search_index import SearchIndex
 from tests.support.desk import Desk
