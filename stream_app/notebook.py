@@ -19,6 +19,7 @@ from producers.post import MAX_TEXT_CHARACTERS
 from producers.times import parse_time
 from stream_app.pipeline.analysis import Analyser, Analysis, segmenter
 from stream_app.pipeline.offline import analyse_all, final_events
+from stream_app.pipeline.windows import milliseconds
 from stream_app.settings import Settings, TextSettings, load_settings
 
 Post = str | Mapping[str, object]
@@ -170,7 +171,7 @@ def _texts_and_times(posts: Iterable[Post], settings: Settings) -> tuple[list[st
             moment, _ = parse_time(time and str(time), settings.timezone)
         except RejectError as error:
             raise ValueError(f"Post {at}: {error}.") from None
-        times.append(round(moment.timestamp() * 1000))
+        times.append(milliseconds(moment))
     return [_text(at, post) for at, post in enumerate(listed)], times
 
 

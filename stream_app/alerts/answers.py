@@ -4,13 +4,13 @@ import time
 
 from stream_app.alerts.public import FOR_EVER
 from stream_app.errors import ServiceError
-from stream_app.pipeline.windows import HOUR
+from stream_app.pipeline.windows import HOUR, wall_time
 from stream_app.store.alerts import Alerts, watch_of
 from stream_app.store.outbox import Transaction, cancel
 
 
 def acknowledge(connection: Transaction, alert: str, undo: bool = False) -> None:
-    now = round(time.time() * 1000)
+    now = wall_time()
     _alerts(connection, alert).mark(alert, acknowledged_at=None if undo else now)
 
 

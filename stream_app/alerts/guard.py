@@ -1,6 +1,5 @@
 """Test a batch against the rules, inside track's transaction."""
 
-import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
@@ -12,6 +11,7 @@ from stream_app.alerts.sentinel import Sentinel
 from stream_app.alerts.state import Vigil
 from stream_app.pipeline.records import Entry
 from stream_app.pipeline.watches import Matcher
+from stream_app.pipeline.windows import wall_time
 from stream_app.reading.dossier import News
 from stream_app.settings import Settings
 from stream_app.store.alerts import Alerts
@@ -38,7 +38,7 @@ class Guard:
         news: Mapping[int, Sequence[News]],
     ) -> None:
         """Take the posts from number `first`, which must be stored already, with their news."""
-        announcer, now = Announcer(connection, self._settings, *watch), round(time.time() * 1000)
+        announcer, now = Announcer(connection, self._settings, *watch), wall_time()
         with self._on_duty(connection, watch, first, changes) as (sentinel, vigil):
             for notice, mode in sentinel.keep(first, entries, changes, voices, news, now):
                 announcer.announce(notice, mode)

@@ -1,6 +1,5 @@
 """What the wall clock has to say of a live feed: that it is silent, or that a story has ended."""
 
-import time
 from statistics import median
 
 from models.concerns.harm import HarmReader
@@ -10,7 +9,7 @@ from stream_app.alerts.reasons import amount, say
 from stream_app.alerts.record import Account, Notice, Update
 from stream_app.alerts.stories import Stories
 from stream_app.names import alert_name
-from stream_app.pipeline.windows import DAY, HOUR, Period
+from stream_app.pipeline.windows import DAY, HOUR, Period, wall_time
 from stream_app.settings import Settings
 from stream_app.store.alerts import Alerts
 from stream_app.store.database import Store
@@ -28,10 +27,10 @@ class Ticker:
 
     def __init__(self, store: Store, settings: Settings) -> None:
         self._store, self._settings, self._harm = store, settings, HarmReader()
-        self._started = round(time.time() * 1000)
+        self._started = wall_time()
 
     def tick(self, now: int | None = None) -> None:
-        now = now or round(time.time() * 1000)
+        now = now or wall_time()
         with self._store.read() as connection:
             due = [
                 name

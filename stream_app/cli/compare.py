@@ -84,8 +84,10 @@ def _names(written: str | None) -> list[str]:
 
 
 def _time(written: str | None, option: str, zone: tzinfo) -> int:
+    from stream_app.pipeline.windows import milliseconds
+
     time = moment(written, option, zone)
-    return round(time.timestamp() * 1000) if time else 0
+    return milliseconds(time) if time else 0
 
 
 def moment(written: str | None, option: str, zone: tzinfo) -> datetime | None:

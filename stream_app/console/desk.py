@@ -11,6 +11,7 @@ from stream_app.console.asking import Asked, Preset
 from stream_app.console.problems import Problem
 from stream_app.console.scope import Scope, period_of
 from stream_app.console.sharing import Memo, Rationed
+from stream_app.pipeline.windows import wall_time
 from stream_app.settings import Settings
 from stream_app.store.corrections import Corrections
 from stream_app.store.database import Store
@@ -52,7 +53,7 @@ class Desk:
         if name not in (*names, *named):
             raise Problem(404, "shell.no_watch", name=name, names=", ".join(names))
         place = stored.get(name, WatchPlace(name, 0, 0, 0))
-        now, preset = place.now or round(time.time() * 1000), asked.period or default
+        now, preset = place.now or wall_time(), asked.period or default
 
         def first() -> int:
             span = Queries(connection).span(place.id)

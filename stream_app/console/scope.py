@@ -11,7 +11,7 @@ from stream_app.console.asking import HOURS, Asked, Asking, Preset
 from stream_app.console.problems import Problem
 from stream_app.console.sharing import Memo
 from stream_app.console.words import Language, say
-from stream_app.pipeline.windows import DAY, HOUR, Calendar, Period, Step
+from stream_app.pipeline.windows import DAY, HOUR, Calendar, Period, Step, milliseconds
 from stream_app.settings import Settings
 from stream_app.store.outbox import Transaction
 from stream_app.store.overview import Overview
@@ -122,4 +122,4 @@ def period_of(
 def _stamp(moment: datetime, settings: Settings) -> int:
     if moment.year not in _YEARS:
         raise Problem(400, "shell.bad_year", first=_YEARS[0], last=_YEARS[-1])
-    return round(moment.replace(tzinfo=moment.tzinfo or settings.timezone).timestamp() * 1000)
+    return milliseconds(moment.replace(tzinfo=moment.tzinfo or settings.timezone))

@@ -8,7 +8,7 @@ from urllib.parse import quote, urlencode
 from stream_app.console.scope import Scope
 from stream_app.console.words import say, wording
 from stream_app.jobs.briefing import term
-from stream_app.pipeline.windows import HOUR, Calendar
+from stream_app.pipeline.windows import HOUR, Calendar, milliseconds
 from stream_app.reading.wording import voice_name
 
 Moment = datetime | int
@@ -149,7 +149,7 @@ class Ui:
 
 
 def stamp(moment: Moment) -> int:
-    return round(moment.timestamp() * 1000) if isinstance(moment, datetime) else moment
+    return milliseconds(moment) if isinstance(moment, datetime) else moment
 
 
 def web_link(url: str | None) -> str | None:

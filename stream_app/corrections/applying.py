@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from stream_app.pipeline.windows import wall_time
 from stream_app.settings import Settings
 from stream_app.store.as_of import WindowPost
 from stream_app.store.corrections import Correction, Corrections
@@ -46,7 +47,7 @@ class Corrector:
                     command = self._relabel(ledger, watches, command)
                 else:
                     self._report(ledger, *watches[command.watch], command.event)
-                log.save(command._replace(applied_at=round(time.time() * 1000)))
+                log.save(command._replace(applied_at=wall_time()))
         return True
 
     def see_through(self) -> None:

@@ -9,7 +9,8 @@ from msgspec.structs import replace
 
 from stream_app.delivery.message import Parcel
 from stream_app.delivery.services.contract import Service
-from stream_app.store.outbox import Entry, History, milliseconds
+from stream_app.pipeline.windows import milliseconds
+from stream_app.store.outbox import Entry, History
 
 _LATE = 3_600_000  # milliseconds, like all times here
 _LULL, _LONGEST_GATHERING = 10_000, 60_000

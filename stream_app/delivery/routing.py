@@ -1,6 +1,5 @@
 """Decide which channels get a message, inside the transaction that raises it."""
 
-import time
 from collections.abc import Iterable, Sequence
 from datetime import tzinfo
 
@@ -8,7 +7,8 @@ from msgspec.structs import replace
 
 from stream_app.delivery.channel import SEVERITIES, Channel
 from stream_app.delivery.message import Message
-from stream_app.store.outbox import Outbox, Transaction, milliseconds
+from stream_app.pipeline.windows import milliseconds, wall_time
+from stream_app.store.outbox import Outbox, Transaction
 
 
 def enqueue(
@@ -17,7 +17,7 @@ def enqueue(
     """Write a row for each channel that wants each message. Its times will read in `zone`."""
     if not channels:
         return
-    now = round(time.time() * 1000)
+    now = wall_time()
     for message in messages:
         local = _in_zone(message, zone)
         for channel in channels:

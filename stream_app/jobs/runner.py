@@ -1,6 +1,5 @@
 """Run each watch's jobs in order, and record those that no post will."""
 
-import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 
@@ -14,7 +13,7 @@ from stream_app.jobs.forecasting import forecast
 from stream_app.jobs.labelling import Labeller
 from stream_app.jobs.naming import NamedFoci
 from stream_app.jobs.summarising import Summariser
-from stream_app.pipeline.windows import DAY, HOUR, Job
+from stream_app.pipeline.windows import DAY, HOUR, Job, wall_time
 from stream_app.review.reviewer import Reviewer
 from stream_app.settings import Settings
 from stream_app.store.alerts import Alerts
@@ -70,7 +69,7 @@ class JobRunner:
         for name in sorted(watches):
             with self._store.write() as connection:
                 ledger = Ledger(connection)
-                watch, now = ledger.lock_watch(name), round(time.time() * 1000) - _GRACE
+                watch, now = ledger.lock_watch(name), wall_time() - _GRACE
                 windows = ledger.windows(watch.id)
                 windows.keep_to(self._calendar, name)
                 ticks = wall_clock and self._is_live(watch, windows.latest, now)

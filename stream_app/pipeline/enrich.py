@@ -14,6 +14,7 @@ from stream_app.pipeline.analysis import Analyser, Analysis
 from stream_app.pipeline.pseudonyms import AuthorKey
 from stream_app.pipeline.records import EnrichedBatch, EnrichedPost, Entry, Reject
 from stream_app.pipeline.watches import Matcher
+from stream_app.pipeline.windows import milliseconds
 from stream_app.settings import Settings
 
 BATCH = 64
@@ -93,7 +94,7 @@ class Enricher:
         return RejectError("model_failed", f"the models failed on it with {type(error).__name__}")
 
     def _join(self, post: Post, analysis: Analysis) -> EnrichedPost:
-        verdict, created_at = analysis.verdict, round(post.created_at.timestamp() * 1000)
+        verdict, created_at = analysis.verdict, milliseconds(post.created_at)
         identity = post.identity
         negative, _, positive = verdict.per_mille or (None, None, None)
         return EnrichedPost(

@@ -1,5 +1,6 @@
 """Windows and days of event time, and the jobs that closing them calls for."""
 
+import time
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta, tzinfo
@@ -15,6 +16,14 @@ _LONGEST_GAP = 31 * DAY  # the empty windows of a longer one get no summaries
 
 JobKind = Literal["topics", "window", "forecast", "day"]
 Step = Literal["hour", "window", "day"]
+
+
+def milliseconds(moment: datetime) -> int:
+    return round(moment.timestamp() * 1000)
+
+
+def wall_time() -> int:
+    return round(time.time() * 1000)
 
 
 class Period(NamedTuple):
@@ -99,8 +108,7 @@ class Calendar:
         local = self.local(time)
         hour = local.hour - local.hour % hours
         start = local.replace(hour=hour, minute=0, second=0, microsecond=0, fold=0)
-        end = round((start + timedelta(hours=hours)).timestamp() * 1000)
-        return Period(round(start.timestamp() * 1000), end)
+        return Period(milliseconds(start), milliseconds(start + timedelta(hours=hours)))
 
 
 @dataclass

@@ -5,7 +5,6 @@ This uses aiokafka, which builds and checksums a batch in C. kafka-python does s
 
 import asyncio
 import logging
-import time
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
@@ -16,6 +15,7 @@ from aiokafka import AIOKafkaProducer
 from aiokafka.errors import KafkaError, MessageSizeTooLargeError, RecordListTooLargeError
 
 from producers.broker import Broker
+from stream_app.pipeline.windows import wall_time
 from stream_app.results.messages import Message, stub
 
 log = logging.getLogger("windvane")
@@ -101,7 +101,7 @@ class Sender:
 
     async def _to_partition(self, topic: str, partition: int, messages: list[Message]) -> None:
         """Send one batch at a time, so that a failure cannot reorder them."""
-        most, now = len(messages), round(time.time() * 1000)
+        most, now = len(messages), wall_time()
         while messages:
             batch = self._producer.create_batch()
             for one in messages[:most]:

@@ -1,7 +1,6 @@
 """Read the list of what needs a look, and take items off it."""
 
 import re
-import time
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache
@@ -12,7 +11,7 @@ from models.events.terms import word_shares
 from models.grievances.wrongs import WrongReader
 from models.text.quotes import quotation, substance
 from stream_app.errors import ServiceError
-from stream_app.pipeline.windows import ALWAYS, Calendar, Period
+from stream_app.pipeline.windows import ALWAYS, Calendar, Period, wall_time
 from stream_app.reading.records import Quote
 from stream_app.review.items import Item, Kind
 from stream_app.store.outbox import Transaction
@@ -112,7 +111,7 @@ def dismiss(connection: Transaction, item: str, undo: bool = False) -> None:
     if undo:
         store.restore(number)
     else:
-        store.dismiss(number, round(time.time() * 1000))
+        store.dismiss(number, wall_time())
 
 
 def _parse(item: str) -> tuple[str, int]:

@@ -1,6 +1,5 @@
 """What track reads and writes inside its transaction."""
 
-import time
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, fields
 from typing import Any
@@ -12,7 +11,7 @@ from sqlalchemy import Connection, Select, bindparam, case, delete, select, upda
 from models.events.single_pass import Changes, PostFeatures
 from stream_app.errors import ServiceError
 from stream_app.pipeline.records import Counts, EnrichedPost, Entry, Reject
-from stream_app.pipeline.windows import DAY, Calendar, Job, Windows
+from stream_app.pipeline.windows import DAY, Calendar, Job, Windows, wall_time
 from stream_app.store import schema
 from stream_app.store.bulk import VALUES, StoredRow, matching, upsert
 from stream_app.store.rollups import add_to_rollups
@@ -223,7 +222,7 @@ class Ledger:
     def _add_to_lots(
         self, watch: int, first: int, batch: Sequence[EnrichedPost], calendar: Calendar
     ) -> None:
-        today, last = round(time.time() * 1000) // DAY * DAY, first + len(batch) - 1
+        today, last = wall_time() // DAY * DAY, first + len(batch) - 1
         days = set(map(calendar.day, {calendar.hour(post.created_at) for post in batch}))
         rows = [(watch, start, today, end, first, last, b"") for start, end in sorted(days)]
         if upsert(self.connection, lots, rows) < len(rows):

@@ -9,6 +9,7 @@ import msgspec
 from sqlalchemy import ColumnElement, Connection, delete, func, select, update
 
 from stream_app.delivery.message import Detail, Message
+from stream_app.pipeline.windows import milliseconds
 from stream_app.store.bulk import VALUES, matching, parameter, upsert
 from stream_app.store.schema import channels, outbox, standing_alerts
 
@@ -263,10 +264,6 @@ def alert_deliveries(connection: Connection, alert_id: str) -> dict[str, list[De
         delivery = Delivery(row.id, row.status, row.state, row.attempts, row.error, ended)
         found.setdefault(row.channel, []).append(delivery)
     return found
-
-
-def milliseconds(moment: datetime) -> int:
-    return round(moment.timestamp() * 1000)
 
 
 def _moment(stamp: int | None) -> datetime | None:

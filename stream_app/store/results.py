@@ -1,10 +1,10 @@
 """The results that wait for Kafka, and the lease that lets one process send them."""
 
-import time
 from collections.abc import Collection, Sequence
 
 from sqlalchemy import Connection, bindparam, delete, func, select, update
 
+from stream_app.pipeline.windows import wall_time
 from stream_app.store.bulk import VALUES, StoredRow, matching, upsert
 from stream_app.store.schema import centroids, facts, results
 
@@ -21,7 +21,7 @@ class ResultQueue:
         self._connection = connection
 
     def add(self, kind: str, messages: int, body: bytes) -> None:
-        row = kind, messages, round(time.time() * 1000), body
+        row = kind, messages, wall_time(), body
         upsert(self._connection, results, [row], columns=("kind", "messages", "queued_at", "body"))
 
     def live_events(self, watch: int) -> Sequence[int]:

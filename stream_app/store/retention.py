@@ -9,12 +9,11 @@ from msgspec.structs import replace
 from sqlalchemy import ColumnElement, Connection, and_, delete, func, or_, select, update
 
 from stream_app.jobs.summary import Summary
-from stream_app.pipeline.windows import ALWAYS, DAY, Period
+from stream_app.pipeline.windows import ALWAYS, DAY, Period, milliseconds
 from stream_app.reading.records import Quote
 from stream_app.store.alerts import Alerts
 from stream_app.store.bulk import VALUES, StoredRow, matching, parameter, upsert
 from stream_app.store.ledger import Ledger
-from stream_app.store.outbox import milliseconds
 from stream_app.store.schema import (
     DROPPED,
     HAS_TEXT,

@@ -11,6 +11,7 @@ from producers.hints import Hints
 from producers.inputs import InputFiles, Listener
 from producers.post import MAX_TEXT_CHARACTERS, parse_position
 from producers.times import parse_time
+from stream_app.pipeline.windows import milliseconds
 from stream_app.settings import Settings
 from stream_app.store.queries import Queries
 
@@ -69,7 +70,7 @@ def from_files(
             continue
         time = None
         if row.get("created_at"):
-            time = round(parse_time(row["created_at"], settings.timezone)[0].timestamp() * 1000)
+            time = milliseconds(parse_time(row["created_at"], settings.timezone)[0])
         post, name = clean(text), _text(row.get("id")) or str(number)
         words = tuple(map(intern, post_words(post)))
         yield Document(name, text, time, words, fingerprint(post), *parse_position(row))

@@ -1,6 +1,5 @@
 """Rename and merge events, correct a post's sentiment, and see what has been corrected."""
 
-import time
 from collections.abc import Iterator
 from datetime import datetime
 from typing import Annotated
@@ -19,6 +18,7 @@ from stream_app.console.shapes import Body, Limit, Paged, View
 from stream_app.corrections.applying import Corrector
 from stream_app.exports.corrections import CORRECTIONS
 from stream_app.names import event_name
+from stream_app.pipeline.windows import wall_time
 from stream_app.store.corrections import Correction, Corrections, Kind
 from stream_app.store.search import Search
 from stream_app.wording.printable import printable
@@ -137,7 +137,7 @@ router.include_router(_actions)
 
 
 def _command(scope: Scope, kind: Kind) -> Correction:
-    return Correction(scope.watch_id, kind, round(time.time() * 1000))
+    return Correction(scope.watch_id, kind, wall_time())
 
 
 def _queued(scope: Scope, command: Correction) -> CorrectionView:

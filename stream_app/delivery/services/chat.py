@@ -14,6 +14,7 @@ from msgspec.json import encode
 from stream_app.delivery.message import Parcel
 from stream_app.delivery.services.contract import Outcome, Reply, Request, Service
 from stream_app.delivery.wording import parcel_text, shows_every_critical
+from stream_app.pipeline.windows import wall_time
 
 _TOO_FAST = "too many messages"
 _TOO_LONG = Outcome("refused", "too long")
@@ -66,7 +67,7 @@ class DingTalk(_Coded):
     def _carrying(self, text: str) -> Request:
         url = urlsplit(self.url)
         if self._secret:
-            stamp = round(time.time() * 1000)
+            stamp = wall_time()
             sign = _signature(self._secret, f"{stamp}\n{self._secret}")
             signed = urlencode({"timestamp": stamp, "sign": sign})
             url = url._replace(query=f"{url.query}&{signed}".lstrip("&"))
