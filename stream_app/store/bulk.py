@@ -4,7 +4,17 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from typing import Any, Literal
 
-from sqlalchemy import BindParameter, Connection, Row, Select, Table, bindparam
+from sqlalchemy import (
+    BigInteger,
+    BindParameter,
+    ColumnElement,
+    Connection,
+    Row,
+    Select,
+    Table,
+    bindparam,
+    func,
+)
 
 Conflict = Literal["keep", "replace", "add"]
 StoredRow = Row[*tuple[Any, ...]]
@@ -15,6 +25,11 @@ _VALUES_A_QUERY = 2000
 
 def parameter(name: str) -> BindParameter[Any]:
     return bindparam(name)
+
+
+def summed(column: ColumnElement[int]) -> ColumnElement[int]:
+    """No rows sum to 0, and PostgreSQL gives no decimal."""
+    return func.coalesce(func.sum(column), 0).cast(BigInteger)
 
 
 def matching(

@@ -6,17 +6,16 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from msgspec import json
-from sqlalchemy import BigInteger, ColumnElement, Connection, Table, and_, func, select
+from sqlalchemy import ColumnElement, Connection, Table, and_, func, select
 
 from stream_app.alerts.record import Alert
 from stream_app.pipeline.records import Counts
-from stream_app.store.bulk import StoredRow
+from stream_app.store.bulk import StoredRow, summed
 from stream_app.store.schema import (
     COUNTERS,
     alerts,
     event_hours,
     events,
-    forecasts,
     jobs,
     memberships,
     posts,
@@ -26,7 +25,7 @@ from stream_app.store.schema import (
     summaries,
     watches,
 )
-from stream_app.store.trends import ForecastRow
+from stream_app.store.trends import ForecastRow, Trends
 
 
 class WatchPlace(NamedTuple):
@@ -70,7 +69,7 @@ class Gauges:
         self._connection.execute(select(watches.c.id).limit(1))
 
     def counts(self) -> Counts:
-        query = select(*(_sum(watches.c[name]) for name in COUNTERS))
+        query = select(*(summed(watches.c[name]) for name in COUNTERS))
         return Counts(**dict(zip(COUNTERS, self._connection.execute(query).one(), strict=True)))
 
     def rejects(self, known: RejectTally) -> RejectTally:
@@ -92,7 +91,7 @@ class Gauges:
 
     def results(self) -> tuple[int, int | None]:
         """Give the messages that wait for Kafka, and when the oldest was queued."""
-        query = select(_sum(results.c.messages), func.min(results.c.queued_at))
+        query = select(summed(results.c.messages), func.min(results.c.queued_at))
         messages, oldest = self._connection.execute(query).one()
         return messages, oldest
 
@@ -121,7 +120,7 @@ class Gauges:
         hours = recent.cte().prefix_with("MATERIALIZED")
         event = select(events.c.root).where(events.c.watch == watch, events.c.id == hours.c.event)
         rooted = select(event.scalar_subquery().label("root"), *hours.c[Sums._fields]).subquery()
-        sums = [_sum(rooted.c[name]) for name in Sums._fields]
+        sums = [summed(rooted.c[name]) for name in Sums._fields]
         query = select(rooted.c.root, *sums).group_by(rooted.c.root)
         query = query.order_by(sums[0].desc(), rooted.c.root).limit(most)
         return {root: Sums(*own) for root, *own in self._connection.execute(query)}
@@ -150,22 +149,11 @@ class Gauges:
         return list(self._connection.scalars(query.limit(most)))
 
     def forecasts(self, watch: int, now: int) -> list[ForecastRow]:
-        """Give the whole watch's latest forecast, for the windows that have not ended by `now`."""
-        own = forecasts.c.watch == watch, forecasts.c.step == "window"
-        latest = self._connection.scalar(select(func.max(forecasts.c.made_at)).where(*own))
-        query = select(*forecasts.c[ForecastRow._fields]).where(
-            *own, forecasts.c.made_at == latest, forecasts.c.topic == 0, forecasts.c.end > now
-        )
-        rows = self._connection.execute(query.order_by(forecasts.c.start))
-        return [ForecastRow(*row) for row in rows]
-
-
-def _sum(column: ColumnElement[int]) -> ColumnElement[int]:
-    return func.coalesce(func.sum(column), 0).cast(BigInteger)
+        return Trends(self._connection, watch).outlook("window", now)
 
 
 def _sums(table: Table) -> list[ColumnElement[int]]:
-    return [_sum(table.c[name]) for name in Sums._fields]
+    return [summed(table.c[name]) for name in Sums._fields]
 
 
 def _within(table: Table, watch: int, after: int, until: int) -> ColumnElement[bool]:

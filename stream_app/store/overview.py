@@ -4,24 +4,23 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from typing import Any, get_args
 
-from sqlalchemy import BigInteger, ColumnElement, Connection, Select, func, select, union_all
+from sqlalchemy import ColumnElement, Connection, Select, func, select, union_all
 
 from stream_app.delivery.channel import Rule
 from stream_app.pipeline.windows import ALWAYS, Period
-from stream_app.store.bulk import StoredRow, parameter
+from stream_app.store.bulk import StoredRow, parameter, summed
 from stream_app.store.schema import (
     HAS_TEXT,
     MEASURES,
     alerts,
     event_hours,
     events,
-    forecasts,
     memberships,
     posts,
     region_hours,
     summaries,
 )
-from stream_app.store.trends import ForecastRow
+from stream_app.store.trends import ForecastRow, Trends
 
 HourRow = tuple[int, ...]
 """An hour's start, then `MEASURES`."""
@@ -38,13 +37,7 @@ class Overview:
         return [*map(tuple, rows)]
 
     def forecasts(self, step: str, now: int) -> list[ForecastRow]:
-        """Give the whole watch's latest forecast, for the periods that have not ended by `now`."""
-        own = forecasts.c.watch == self._watch, forecasts.c.step == step
-        latest = self._connection.scalar(select(func.max(forecasts.c.made_at)).where(*own))
-        query = select(*forecasts.c[ForecastRow._fields]).where(
-            *own, forecasts.c.made_at == latest, forecasts.c.topic == 0, forecasts.c.end > now
-        )
-        return [ForecastRow(*row) for row in self._connection.execute(query.order_by("start"))]
+        return Trends(self._connection, self._watch).outlook(step, now)
 
     def events(self, numbers: Collection[int]) -> dict[int, StoredRow]:
         query = select(events).where(events.c.watch == self._watch, events.c.id.in_(numbers))
@@ -81,7 +74,7 @@ class Overview:
     def own_sizes(self, roots: Collection[int]) -> dict[int, int]:
         """Count the posts that joined each of these events, or one that has merged into them."""
         event = event_hours.c.event
-        query = select(event, _sum(event_hours.c.posts)).group_by(event)
+        query = select(event, summed(event_hours.c.posts)).group_by(event)
         own = event_hours.c.watch == self._watch, event.in_(self._kin(*roots))
         return dict(self._connection.execute(query.where(*own)).all())
 
@@ -160,13 +153,9 @@ class Overview:
         )
 
 
-def _sum(column: ColumnElement[int]) -> ColumnElement[int]:
-    return func.coalesce(func.sum(column), 0).cast(BigInteger)
-
-
 # Built once, since its many sums take longer to build than to run.
 _HOURS = (
-    select(region_hours.c.hour, *(_sum(region_hours.c[name]) for name in MEASURES))
+    select(region_hours.c.hour, *(summed(region_hours.c[name]) for name in MEASURES))
     .where(region_hours.c.watch == parameter("w"))
     .where(region_hours.c.hour >= parameter("start"), region_hours.c.hour < parameter("end"))
     .group_by(region_hours.c.hour)

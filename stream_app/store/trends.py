@@ -86,6 +86,15 @@ class Trends:
         rows = self._connection.execute(query, execution_options={"yield_per": 5000})
         return (ForecastRow(*row) for row in rows)
 
+    def outlook(self, step: str, now: int) -> list[ForecastRow]:
+        """Give the whole watch's latest forecast, for the periods that have not ended by `now`."""
+        own = forecasts.c.watch == self._watch, forecasts.c.step == step
+        latest = self._connection.scalar(select(func.max(forecasts.c.made_at)).where(*own))
+        query = select(*forecasts.c[ForecastRow._fields]).where(
+            *own, forecasts.c.made_at == latest, forecasts.c.topic == 0, forecasts.c.end > now
+        )
+        return [ForecastRow(*row) for row in self._connection.execute(query.order_by("start"))]
+
     def _root(self, event: int) -> int:
         query = select(events.c.root).where(events.c.watch == self._watch, events.c.id == event)
         return self._connection.scalar(query) or event
