@@ -1,12 +1,12 @@
 """`windvane compare`."""
 
 import re
-from datetime import datetime, tzinfo
+from datetime import tzinfo
 from typing import Annotated
 
 from typer import BadParameter, Option
 
-from stream_app.cli.options import Config, Database, Language, Output, WatchName
+from stream_app.cli.options import Config, Database, Language, Output, WatchName, moment
 from stream_app.cli.output import opened, spare
 from stream_app.cli.wording import language
 
@@ -88,14 +88,3 @@ def _time(written: str | None, option: str, zone: tzinfo) -> int:
 
     time = moment(written, option, zone)
     return milliseconds(time) if time else 0
-
-
-def moment(written: str | None, option: str, zone: tzinfo) -> datetime | None:
-    """Read the time that an option gives."""
-    from producers.errors import RejectError
-    from producers.times import parse_time
-
-    try:
-        return parse_time(written, zone)[0] if written else None
-    except RejectError as error:
-        raise BadParameter(f"{error}.", param_hint=option) from None

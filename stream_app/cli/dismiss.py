@@ -7,6 +7,7 @@ from typer import Argument, Option
 from stream_app.cli.options import Config, Database, Language
 from stream_app.cli.terminal import say
 from stream_app.cli.wording import language
+from stream_app.cli.writing import writing
 
 _DONE = {
     "en": ("Dismissed: {}.", "Back on the list: {}."),
@@ -23,11 +24,8 @@ def dismiss(
 ) -> None:
     """Take items off the list of what needs a look."""
     from stream_app.review import listing
-    from stream_app.settings import load_settings
-    from stream_app.store.database import Store
 
-    location = load_settings(config, db).db.get_secret_value()
-    with Store(location, create=False) as store, store.write() as connection:
+    with writing(config, db) as connection:
         for item in items:
             listing.dismiss(connection, item, undo)
     say(_DONE[language(lang)][undo].format(", ".join(items)))

@@ -13,7 +13,6 @@ from producers.errors import InputError
 from stream_app.cli import (
     alerts,
     backtest,
-    briefing,
     check,
     compare,
     dismiss,
@@ -21,6 +20,7 @@ from stream_app.cli import (
     explain,
     export,
     kafka,
+    report,
     run,
     serve,
     topics,
@@ -39,7 +39,7 @@ app = typer.Typer(
 )
 for command in (
     *(run.demo, run.run, kafka.worker, kafka.produce, serve.serve),
-    *(export.export, briefing.report, topics.topics, compare.compare, explain.explain),
+    *(export.export, report.report, topics.topics, compare.compare, explain.explain),
     *(alerts.ack, alerts.mute, dismiss.dismiss, backtest.backtest, check.check),
     *(train.train, evaluate.evaluate),
 ):

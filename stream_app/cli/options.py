@@ -1,14 +1,11 @@
 """Options that several commands share."""
 
+from datetime import datetime, tzinfo
 from pathlib import Path
 from typing import Annotated, Literal
 
-from typer import Argument, Option
+from typer import BadParameter, Option
 
-Inputs = Annotated[
-    list[Path],
-    Argument(metavar="INPUT...", help="CSV, xlsx, JSON or Parquet files, folders, or - for stdin."),
-]
 Config = Annotated[
     Path | None, Option("--config", help="Settings file. Default: windvane.toml, if there is one.")
 ]
@@ -39,3 +36,14 @@ Bandwidth = Annotated[
     float | None,
     Option(min=10, max=1e6, help="The map's kernel, in metres. Default: chosen from the posts."),
 ]
+
+
+def moment(written: str | None, option: str, zone: tzinfo) -> datetime | None:
+    """Read the time that an option gives."""
+    from producers.errors import RejectError
+    from producers.times import parse_time
+
+    try:
+        return parse_time(written, zone)[0] if written else None
+    except RejectError as error:
+        raise BadParameter(f"{error}.", param_hint=option) from None

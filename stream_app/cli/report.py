@@ -1,75 +1,79 @@
-"""The end of a run: the four counts, the leading events and the alerts."""
+"""`windvane report`."""
 
-import sys
-from collections.abc import Sequence
+import re
+from typing import Annotated, Literal
 
-from rich.text import Text
+from typer import BadParameter, Option
 
-from stream_app.alerts.record import Alert
-from stream_app.cli.alert_wording import alert_phrases
-from stream_app.cli.tables import print_table, titled
+from stream_app.cli.options import Config, Database, Language, Output, WatchName, moment
+from stream_app.cli.output import opened, spare
 from stream_app.cli.terminal import say
-from stream_app.cli.wording import language, phrases
-from stream_app.delivery.channel import SEVERITIES
-from stream_app.names import event_name
-from stream_app.pipeline.windows import Calendar
-from stream_app.runtime.embedded import EmbeddedRun
-from stream_app.store.database import Store
-from stream_app.store.queries import EventSummary, Queries
+from stream_app.cli.wording import language
 
-_LEADING = 10
+_BY_SUFFIX = {".html": "html", ".htm": "html", ".md": "markdown", ".markdown": "markdown"}
 
 
-def print_report(
-    store: Store, run: EmbeddedRun, watches: Sequence[str], calendar: Calendar, lang: str | None
+def report(
+    event: Annotated[
+        str | None, Option(metavar="ID", help="Report on this event. Default: on a period.")
+    ] = None,
+    period: Annotated[
+        Literal["4h", "24h", "3d", "7d", "30d", "all"] | None,
+        Option(help="Back from the latest post, or from --to. Default: 7d, or an event's life."),
+    ] = None,
+    start: Annotated[str | None, Option("--from", metavar="TIME", help="Start here.")] = None,
+    end: Annotated[str | None, Option("--to", metavar="TIME", help="Stop before this.")] = None,
+    form: Annotated[
+        Literal["html", "markdown", "md"] | None,
+        Option("--format", help="Default: by the output's name, or else Markdown."),
+    ] = None,
+    link: Annotated[
+        str | None, Option(metavar="URL", help="Link numbers and charts to the console here.")
+    ] = None,
+    output: Output = None,
+    config: Config = None,
+    db: Database = None,
+    watch: WatchName = None,
+    lang: Language = None,
 ) -> None:
-    """Print, for each watch, the largest events of the period that the run's posts cover."""
-    words = phrases(lang)
-    print(words.counts(run.counts), flush=True)
-    if run.first_reject:
-        say(words.rejects.format(run.first_reject))
-    with store.read() as connection:
-        queries = Queries(connection)
-        for watch, number in queries.watches().items():
-            if watch not in watches or watch not in run.periods:
-                continue
-            start, end = map(calendar.local, run.periods[watch])
-            events = queries.events(number, run.periods[watch], _LEADING)
-            if rows := [_cells(watch, event, calendar) for event in events]:
-                print("\n" + words.leading.format(watch=watch, start=start, end=end), flush=True)
-                print_table(words.headings, rows, sys.stdout, numeric=(1, 2))
-            first, last = run.periods[watch]
-            alerts = [
-                alert
-                for alert, *_ in queries.alerts(number).all()
-                if alert.fired_at <= last and alert.latest.at >= first
-            ]
-            _print_alerts(watch, alerts, calendar, lang)
+    """Write a briefing on a period or an event: one printable HTML file, or Markdown."""
+    named = output is not None and str(output) != "-"
+    chosen = form or (_BY_SUFFIX.get(output.suffix.lower()) if output and named else "markdown")
+    if not chosen:
+        raise BadParameter("name a .html or .md file; a browser prints to PDF.", param_hint="-o")
+    if period and start:
+        raise BadParameter("it does not go with --from.", param_hint="--period")
+    if link and not re.fullmatch(r"https?://[^\s?#<>|\\]+", link):
+        raise BadParameter("give the console's http(s) address.", param_hint="--link")
 
+    from stream_app.console import reports
+    from stream_app.console.asking import Asked
+    from stream_app.console.desk import Desk
+    from stream_app.console.report_markdown import report_markdown
+    from stream_app.console.report_page import report_page
+    from stream_app.console.ui import Ui
+    from stream_app.settings import load_settings
+    from stream_app.store.database import Store
 
-def _print_alerts(watch: str, alerts: list[Alert], calendar: Calendar, lang: str | None) -> None:
-    """Print the gravest, and of those the latest, in time order."""
-    words, chosen = alert_phrases(lang), language(lang)
-    ranked = sorted(alerts, key=lambda alert: (SEVERITIES.index(alert.gravest), alert.fired_at))
-    rows = [
-        (
-            Text.assemble(alert.id, "\n", (f"{calendar.local(alert.fired_at):%m-%d %H:%M}", "dim")),
-            words.term(alert.gravest),
-            titled(alert.account.title[chosen], alert.history[0].reason[chosen]),
-        )
-        for alert in sorted(ranked[-_LEADING:], key=lambda alert: alert.fired_at)
-    ]
-    if rows:
-        print("\n" + words.raised.format(len(alerts), watch), flush=True)
-        print_table(words.headings, rows, sys.stdout)
-
-
-def _cells(watch: str, event: EventSummary, calendar: Calendar) -> tuple[str | Text, ...]:
-    share, description = event.negative_share, event.description
-    return (
-        event_name(watch, event.id),
-        f"{event.posts:,}",
-        "-" if share is None else f"{share:.0%}",
-        f"{calendar.local(event.first_seen):%m-%d %H:%M}",
-        titled(description.title, " ".join(description.keywords[:5])),
+    settings = load_settings(config, db)
+    first, after = (
+        moment(start, "--from", settings.timezone),
+        moment(end, "--to", settings.timezone),
     )
+    spoken: Literal["en", "zh"] = "zh" if language(lang) == "zh" else "en"
+    asked = Asked(watch, period, first, after, spoken, event or "", hourly=True)
+    with (
+        Store(settings.db.get_secret_value(), create=False) as store,
+        Desk(store, settings).reading(asked, "all") as scope,
+    ):
+        spare(output, store)
+        if not event:
+            scope.queries.only_watch(watch)
+        made = reports.report(scope, event or "")
+        ui = Ui.of(reports.narrowed(scope, made), link and link.rstrip("/"))
+        text = (report_page if chosen == "html" else report_markdown)(ui, made)
+    with opened(output) as file:
+        file.write(text.encode())
+    if named:
+        span = ui.span(made.start, made.end, True)
+        say(ui.t("report.written", file=output, span=span, n=made.counts.posts))

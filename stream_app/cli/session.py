@@ -10,7 +10,7 @@ from typer import Exit
 from producers.feeds.supervisor import Supervisor
 from producers.lines import Record
 from stream_app.cli.alert_wording import alert_phrases
-from stream_app.cli.report import print_report
+from stream_app.cli.closing import print_report
 from stream_app.cli.terminal import progress, say
 from stream_app.cli.wording import phrases
 from stream_app.delivery.dispatcher import Dispatcher
