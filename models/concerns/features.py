@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from models.compiled import compiled, inlined
 from models.text.cleaning import fold
+from models.text.hashing import extend, word_hash
 
 GRAMS = 1 << 18
 """Features below this are hashed n-grams."""
@@ -64,22 +65,10 @@ def features(texts: Sequence[str], negatives: Sequence[int | None]) -> Features:
 def _cue_table() -> tuple[NDArray[np.uint64], NDArray[np.int64], NDArray[np.bool_]]:
     """Give the cues' hashes in order, their classes, and the characters that start one."""
     cues = {word: number for number, words in enumerate(word_classes()) for word in words}
-    hashes = np.array([_hash_word(word) for word in cues], np.uint64)
+    hashes = np.array([word_hash(word) for word in cues], np.uint64)
     order, initials = hashes.argsort(), np.zeros(1 << 16, np.bool_)
     initials[[ord(word[0]) for word in cues]] = True
     return hashes[order], np.array([*cues.values()])[order], initials
-
-
-def _hash_word(word: str) -> int:
-    value = 0
-    for character in word:
-        value = (value + ord(character)) * 0x9E3779B97F4A7C15 % 2**64
-    return value
-
-
-@inlined
-def _extend(value: np.uint64, code: np.uint32) -> np.uint64:
-    return (value + np.uint64(code)) * np.uint64(0x9E3779B97F4A7C15)
 
 
 @inlined
@@ -119,7 +108,7 @@ def _extract(
             may_start = (at >= free) & initials[codes[at] & 0xFFFF]
             value = np.uint64(0)
             for size in range(1, min(_LONGEST_CUE if may_start else 3, end - at) + 1):
-                value = _extend(value, codes[at + size - 1])
+                value = extend(value, codes[at + size - 1])
                 if size <= 3:
                     _add(found, last_post, post, int(np.int64(value >> np.uint64(46))), gram)
                 if may_start:

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from models.compiled import compiled, inlined
 from models.text.cleaning import HAN, fold
+from models.text.hashing import extend, word_hash
 
 GRAMS = 1 << 15
 """Features below this are hashed characters and pairs."""
@@ -77,23 +78,11 @@ def _tables() -> _Tables:
     for code, plain in zip(wide, fold(" ".join(map(chr, wide))).split(" "), strict=True):
         folded[code] = min(ord(plain[0]), 0xFFFF)
     cues = {word: number for number, words in enumerate(_classes().values()) for word in words}
-    hashes, lengths = np.array([*map(_hash, cues)], np.uint64), np.zeros(1 << 16, np.uint8)
+    hashes, lengths = np.array([*map(word_hash, cues)], np.uint64), np.zeros(1 << 16, np.uint8)
     for word in sorted(cues, key=len):
         lengths[ord(word[0])] = len(word)
     order = hashes.argsort()
     return _Tables(folded, hashes[order], np.array([*cues.values()])[order], lengths)
-
-
-def _hash(word: str) -> int:
-    value = 0
-    for character in word:
-        value = (value + ord(character)) * 0x9E3779B97F4A7C15 % 2**64
-    return value
-
-
-@inlined
-def _extend(value: np.uint64, code: int) -> np.uint64:
-    return (value + np.uint64(code)) * np.uint64(0x9E3779B97F4A7C15)
 
 
 @inlined
@@ -110,7 +99,7 @@ def _cue(text: NDArray[np.uint32], at: int, tables: _Tables) -> tuple[int, int]:
     """Give the class and the length of the longest cue at a place, or -1 and 0."""
     value, found, length = np.uint64(0), -1, 0
     for size in range(1, min(int(tables.cue_lengths[text[at]]), len(text) - at) + 1):
-        value = _extend(value, text[at + size - 1])
+        value = extend(value, text[at + size - 1])
         low, high = 0, len(tables.cue_hashes) - 1
         while low < high:
             middle = (low + high) // 2
@@ -189,7 +178,7 @@ def _extract(
             counts[_HEADLINE] += code == _BRACKET and prose < 3
             _count_character(code, counts)
             prose += _HAN_FIRST <= code <= _HAN_LAST
-            for value in (_extend(np.uint64(0), code), _extend(_extend(np.uint64(0), last), code)):
+            for value in (extend(np.uint64(0), code), extend(extend(np.uint64(0), last), code)):
                 gram = np.int64(value >> np.uint64(49))
                 if last_post[gram] != post:
                     last_post[gram], found.grams[used], used = post, gram, used + 1
