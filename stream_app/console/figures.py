@@ -19,6 +19,7 @@ from stream_app.pipeline.windows import DAY, HOUR, Period
 _TOP, _AXIS = 18, 22  # pixels above and below the plot
 _TICK_HOURS = (1, 2, 4, 6, 12)
 _MOST_TICKS = 8
+_LEAST_SHARE = 0.2  # at the top of an axis, lest one post look like a surge
 _HEADROOM = 1.4  # a wider interval is cut off, lest it flatten what was observed
 _MARK_ROWS, _MARK_GAP = 4, 2.5  # percent
 
@@ -104,7 +105,7 @@ def time_chart(
     widest = max((high for band in bands for *_, high in band.points if not isnan(high)), default=0)
     if highest and not share and not any("solid" in band.tone for band in bands):
         widest = min(widest, _HEADROOM * highest)
-    levels = _levels(max(highest, widest), share, height)
+    levels = _levels(max(highest, widest, _LEAST_SHARE * share), share, height)
     plot = _Plot(span, levels[-1], height - _AXIS)
     stretched = {"viewBox": f"0 0 100 {height}", "preserveAspectRatio": "none", "height": height}
     chart = tag(

@@ -104,14 +104,15 @@ def event(scope: Scope, event_id: EventId) -> EventDetail:
         story=story(scope, root),
         regions=[Region(name=name or None, posts=count) for name, count in regions.items()],
         posts=posts,
-        alerts=_alerts(scope, {member.id for member in family}, life),
+        alerts=_alerts(scope, {member.id for member in family}),
         merges=_merges(scope, root, family),
         neighbours=_neighbours(scope, root, row.keywords, life),
     )
 
 
-def _alerts(scope: Scope, family: set[int], life: Period) -> list[AlertView]:
-    rows = scope.overview.alerts_in(Period(life.start, life.end + DAY))
+def _alerts(scope: Scope, family: set[int]) -> list[AlertView]:
+    """An alert may fire after the last post, when a window closes."""
+    rows = scope.overview.alerts_in(scope.period._replace(end=scope.period.end + DAY))
     stored = stored_alerts(scope, [row.id for row in rows])
     return [alert_view(scope, one) for one in stored if family.intersection(one.alert.events)]
 
