@@ -140,8 +140,10 @@ class Summariser:
         found = []
         for standby in standing_alerts([*alerts.values()], job.period, job.cutoff):
             roots = self._posts.roots(standby.alert.events)
-            own = dict.fromkeys(roots[event] for event in standby.alert.events)
-            found.append((standby, sorted(own, key=lambda root: -now.get(root, Volume()).spoken)))
+            own = [*dict.fromkeys(roots[event] for event in standby.alert.events)]
+            # An event with only copies in the period still leads one with no post at all.
+            own = sorted(own, key=lambda root: (root not in now, -now.get(root, Volume()).spoken))
+            found.append((standby, own))
         return found
 
     def _story(self, standby: Standby, roots: Sequence[int], evidence: Evidence) -> Subject:
