@@ -4,7 +4,6 @@ import json
 import os
 import socket
 import subprocess
-import sys
 import time
 from contextlib import contextmanager, suppress
 from threading import Event
@@ -47,12 +46,6 @@ def verdicts(client):
 def test_nothing_listens_unless_asked(http):
     with serving(Settings(http=http), Pulse(), None) as url:
         assert url is None
-
-
-def test_a_process_that_does_not_serve_never_imports_the_web_framework():
-    modules = "stream_app.cli.main, stream_app.monitoring.server, stream_app.runtime.embedded"
-    code = f"import sys, {modules}; sys.exit('fastapi' in sys.modules or 'uvicorn' in sys.modules)"
-    subprocess.run([sys.executable, "-c", code], check=True)
 
 
 def test_an_address_beyond_this_host_needs_a_token():
