@@ -25,7 +25,8 @@ spec:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
             capabilities: {drop: [ALL]}
-          # An outage of the database or the broker makes a pod unready, and does not restart it.
+          # An outage makes a running pod unready, and does not restart it. A worker that starts
+          # during one does not listen, so the startup probe restarts it after five minutes.
           readinessProbe:
             httpGet: {path: /healthz, port: http}
             timeoutSeconds: 5
