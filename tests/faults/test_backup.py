@@ -8,10 +8,9 @@ from pathlib import Path
 
 import pytest
 
+from stream_app.store.schema import metadata
 from tests.support.commands import (
-    FINDINGS,
     KEY,
-    RECORD,
     WINDVANE,
     contents,
     tally,
@@ -19,9 +18,18 @@ from tests.support.commands import (
     windvane,
     write_lines,
 )
-from tests.support.town import FIRE, chatter, in_order, story
+from tests.support.town import FIRE, chatter, in_order, post, story
 
-POSTS = in_order(chatter(600), story(FIRE, 200, 25))
+POSTS = in_order(
+    chatter(600),
+    story(FIRE, 200, 25),
+    [
+        post("plea", 20, "实名投诉小区电梯坏了三个月没人修，恳请住建局调查处理"),
+        post("toll", 210, f"{FIRE[0]}据消防部门通报，岚川市场火灾已致2人死亡，5人受伤"),
+    ],
+)
+# These count repeats, or hold the wall clock's time or the manner of the input.
+DECIDED = sorted(metadata.tables.keys() - {"watches", "lots", "facts", "windows", "vigils"})
 
 
 def during_ingest(location, back_up):
@@ -40,9 +48,9 @@ def during_ingest(location, back_up):
 def assert_catches_up(restored, original):
     assert 0 < tally(restored) < len(POSTS)
     windvane("run", "posts.jsonl", "--db", restored)
-    whole = contents(original, RECORD + FINDINGS)
-    assert whole["alerts"]
-    assert contents(restored, RECORD + FINDINGS) == whole
+    whole = contents(original, DECIDED)
+    assert all(whole[name] for name in ("alerts", "developments", "claims", "review_items"))
+    assert contents(restored, DECIDED) == whole
 
 
 def test_a_sqlite_backup_with_its_key_catches_up():
