@@ -34,6 +34,7 @@ MEANINGS: dict[str, tuple[str, int, int]] = {
 """Each name's field, its rank there, and its place in that rank."""
 
 KINDS = {kind: frozenset(_names(listed)) for kind, listed in _TABLE["kinds"].items()}
+UNHEADED = [(entry["heading"], entry["after"], entry["dated"]) for entry in _TABLE["unheaded"]]
 _PLATFORMS = {
     name: platform
     for platform, entry in _TABLE["platforms"].items()

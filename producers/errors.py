@@ -13,6 +13,18 @@ class RejectError(ValueError):
         self.cause = cause
 
 
+def no_text() -> RejectError:
+    return RejectError("no_text", "`text` is missing or empty")
+
+
+def no_time() -> RejectError:
+    return RejectError("no_time", "`created_at` is missing")
+
+
+def no_object() -> RejectError:
+    return RejectError("bad_json", "the record is not a JSON object; write one post a line")
+
+
 class DamageError(InputError):
     """A file breaks off. What came before the damage is still good."""
 

@@ -90,6 +90,11 @@ class Growing:
             for number, row, raw in rows
         ]
         count = splitter.line - line if splitter else len(lines)
+        if splitter and splitter.overtaken and not count:
+            raise InputError(
+                f"{name}:{line + 1} is a header with other columns, so the file cannot be followed "
+                "past it; read it without --follow, and have the crawler start a new file."
+            )
         used = "".join(lines[:count]).encode(self.encoding, text.on_bad_bytes(self.encoding))
         return Taken(records, len(used), count)
 

@@ -12,6 +12,7 @@ EMPTY = frozenset(
 _DIGITS_KEPT = 15
 _GUARDED = re.compile(r"""="(.*)"|'(\d+)|(\d+)(?:\.0+|,0)|(\d{1,3}(?:[,. \xa0\u202f]\d{3}){2,})""")
 _EXPONENT = re.compile(r"(\d)(?:[.,](\d{1,20}))?[eE]\+(\d\d?)")
+_OBJECT_ID = re.compile("[0-9a-f]{24}")
 _BASE_62 = {c: n for n, c in enumerate(string.digits + string.ascii_letters)}
 
 
@@ -47,6 +48,20 @@ def read_id(written: object) -> str | None:
 def is_long(post_id: str) -> bool:
     """Whether a spreadsheet would round it."""
     return len(post_id) > _DIGITS_KEPT and post_id.isdecimal()
+
+
+def is_blunt(post_id: str) -> bool:
+    """Whether it looks like 4.81E+15 written out."""
+    return post_id.endswith("00000") and len(post_id) >= 12 and post_id.isdecimal()
+
+
+def born_at(post_id: str | None) -> int | None:
+    """Give the epoch that starts an id of Xiaohongshu's.
+
+    >>> born_at("6631b71d000000001d0182be")
+    1714534173
+    """
+    return int(post_id[:8], 16) if post_id and _OBJECT_ID.fullmatch(post_id) else None
 
 
 def weibo_id(short: str) -> str | None:

@@ -16,6 +16,7 @@ from producers.errors import (
     InputError,
     NoPostsError,
     RejectError,
+    no_object,
 )
 from producers.files.opening import tables
 from producers.files.table import Row, Table
@@ -104,12 +105,11 @@ class InputFiles:
                 place = f"{layout.name}:{number}"
                 try:
                     if not isinstance(row, dict):
-                        bad = RejectError("bad_json", "the record is not a JSON object")
-                        raise row if isinstance(row, RejectError) else bad
+                        raise row if isinstance(row, RejectError) else no_object()
                     found = layout.fields(row)
                     yield place, {**row, "text": None, **found} if labelled else found
                 except RejectError as error:
-                    if strict or isinstance(error, AmbiguousTimeError):
+                    if strict:
                         raise InputError(f"{place}: {error}.") from None
                     yield place, {}
 

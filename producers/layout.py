@@ -1,73 +1,48 @@
 """Turn the rows of one table into records of the Post contract."""
 
 import json
-import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime, tzinfo
-from functools import lru_cache
 from typing import Self
 
 import msgspec
 
-from producers.columns import KINDS, plain, platform_named
-from producers.errors import AmbiguousTimeError, InputError, NoPostsError, RejectError
+from producers.cells import SCALARS, CellReader
+from producers.errors import (
+    AmbiguousTimeError,
+    InputError,
+    NoPostsError,
+    RejectError,
+    no_object,
+    no_text,
+    no_time,
+)
 from producers.hints import FIELDS, Hints
-from producers.ids import EMPTY, is_long, read_id, weibo_id
+from producers.ids import born_at, is_long, read_id, weibo_id
 from producers.limits import MAX_COLUMNS
 from producers.lines import Mode, Record
-from producers.mapping import LABELS, Cells, Plan, choose, listed
+from producers.mapping import Cells, choose, listed
 from producers.post import NOTES
-from producers.regions import PLACES, PROVINCES, region_name
 from producers.signs import Signs
-from producers.times import Context, Precision, UnknownOrderError, date_orders, parse_time
+from producers.sources import is_client
+from producers.times import (
+    Context,
+    Precision,
+    UnknownOrderError,
+    date_orders,
+    parse_time,
+    rounded_epoch,
+)
 
 SAMPLE = 1000
 """The rows that are read before columns are chosen."""
 
-_COPIED = ("url", "lat", "lon", "likes", "reposts", "comments")
 _IDENTITY = ("text", "created_at", "id", "source", "author")
-_SCALARS = (str, int, float)
+_ROUNDING = 10_000  # the seconds in the last digit of 1.72528E+12
 _PLANS = 256
 _PLAN_SAMPLE = 50  # for a table whose rows keep changing their keys
-_WEIBO_CLIENT = re.compile(r"(iphone|ipad|android|harmonyos).*客户端|<a |微博 weibo\.com", re.I)
-_WEIBO_MARKUP = re.compile(r"<(?:a +href|span class|img +alt|br ?/>)")
 _encode = msgspec.json.Encoder(enc_hook=str).encode
-
-
-class _Reader:
-    """A plan, laid out for speed."""
-
-    def __init__(self, plan: Plan, hints: Hints) -> None:
-        columns = plan.columns
-        self.plan, self.computed = plan, [*plan.computed.items()]
-        self.texts, self.authors, self.parents = (
-            columns.get(field, ()) for field in ("text", "author", "parent_id")
-        )
-        self.title, self.time, self.crawled, self.id, self.source = (
-            columns.get(field, (None,))[0]
-            for field in ("title", "created_at", "crawled_at", "id", "source")
-        )
-        self.short_id = columns.get("id", ())[1:]
-        self.copied, self.labels = (
-            [(field, columns[field][0]) for field in fields if field in columns]
-            for fields in (_COPIED, LABELS)
-        )
-        self.regions = [
-            (column, None if "region" in hints.columns else _places(plain(column)))
-            for column in columns.get("region", ())
-        ]
-        named = hints.source and (platform_named(hints.source) or hints.source)
-        self.platform, self.source_chosen = named or plan.platform, "source" in hints.columns
-        self.as_it_is = (
-            plan.contract
-            and self.platform is None
-            and not hints.columns
-            and all(chain == (field,) or field == "crawled_at" for field, chain in columns.items())
-        )
-
-    def widened(self, row: Cells) -> Cells:
-        return {**row, **{name: get(row) for name, get in self.computed}} if self.computed else row
 
 
 class Layout:
@@ -95,7 +70,7 @@ class Layout:
         self._again: Callable[[], Iterable[Cells]] | None = again or (lambda: sample)
         self._serial_days = serial_days
         self._context = Context(hints.year, hints.date_order, _crawled(hints, zone or UTC))
-        self._readers: dict[tuple[str, ...], _Reader] = {}
+        self._readers: dict[tuple[str, ...], CellReader] = {}
         self._signs = Signs()
         for row in sample:
             self._reader(row)
@@ -148,7 +123,7 @@ class Layout:
         """Give the mapping as `--map` would state it."""
         chosen: dict[str, dict[str, None]] = {field: {} for field in FIELDS}
         for plan in self._first:
-            reader = _Reader(plan, self._hints)
+            reader = CellReader(plan, self._hints)
             rows = [reader.widened(row) for row in self._sample[:_PLAN_SAMPLE]]
             for field, chain in plan.columns.items():
                 filled = [c for c in chain if any(row.get(c) not in (None, "") for row in rows)]
@@ -156,8 +131,10 @@ class Layout:
             if reader.id and any(self._is_rounded(row.get(reader.id)) for row in rows):
                 stand_in = reader.short_id[0] if reader.short_id else "content"
                 chosen["id"] = {f"{reader.id} (rounded, so by {stand_in})": None}
+            if reader.time and all(rounded_epoch(row.get(reader.time)) for row in rows):
+                chosen["created_at"] = {f"{reader.time} (rounded)": None}
             if reader.platform:
-                if not any(self._source(reader, row) != reader.platform for row in rows):
+                if not any(reader.platform_of(row) != reader.platform for row in rows):
                     chosen["source"].clear()
                 chosen["source"][f'"{reader.platform}"'] = None
         del chosen["crawled_at"]
@@ -188,17 +165,15 @@ class Layout:
         """
         try:
             if not isinstance(row, dict):
-                if isinstance(row, RejectError):
-                    raise row
-                raise RejectError("bad_json", "the record is not a JSON object")
+                raise row if isinstance(row, RejectError) else no_object()
             reader = self._readers.get(tuple(row)) or self._reader(row)
             if raw is not None and reader.as_it_is and (time := self._plainly(row)) is not None:
                 return time, raw
             fields, time = self._fields(reader, row, seen)
             if "text" not in fields:
-                raise RejectError("no_text", "`text` is missing or empty")
+                raise no_text()
             if time is None:
-                raise RejectError("no_time", "`created_at` is missing")
+                raise no_time()
             return time, self._encoded(fields)
         except AmbiguousTimeError:
             raise
@@ -215,7 +190,7 @@ class Layout:
                 reader = self._reader(row)
                 cells = reader.widened(row)
                 for field, column in ("id", reader.id), ("text", next(iter(reader.texts), None)):
-                    if column and isinstance(value := cells.get(column), _SCALARS):
+                    if column and isinstance(value := cells.get(column), SCALARS):
                         shown[field] = str(value)[:200]
         return json.dumps({**shown, NOTES: {"reject": [error.cause, str(error)]}}).encode()
 
@@ -225,7 +200,7 @@ class Layout:
         labels = {field: reader.widened(row).get(column) for field, column in reader.labels}
         return self._fields(reader, row, seen)[0] | labels
 
-    def _reader(self, row: Cells) -> _Reader:
+    def _reader(self, row: Cells) -> CellReader:
         keys = tuple(row)
         if keys not in self._readers:
             if len(keys) > MAX_COLUMNS:
@@ -234,7 +209,7 @@ class Layout:
                 self._readers.popitem()
             sample = self._sample[: _PLAN_SAMPLE if self._readers else SAMPLE]
             plan = choose(self.name, row, sample, self._hints, self._lines, self._labelled)
-            self._readers[keys] = _Reader(plan, self._hints)
+            self._readers[keys] = CellReader(plan, self._hints)
         return self._readers[keys]
 
     def _observed(self, sample: Sequence[Cells]) -> Iterable[tuple[str | None, object, bool]]:
@@ -243,8 +218,11 @@ class Layout:
             cells = reader.widened(row)
             if reader.time and self._zone:
                 with suppress(RejectError):
-                    midnight = _is_midnight(
-                        *self._time(reader, cells, None, self._zone, False), self._zone
+                    midnight = _is_stand_in(
+                        reader,
+                        cells,
+                        *self._time(reader, cells, None, self._zone, False),
+                        self._zone,
                     )
             post_id = read_id(cells.get(reader.id)) if reader.id and not self._live else None
             text = None if reader.plan.contract else repr([*map(cells.get, reader.texts)])
@@ -267,52 +245,37 @@ class Layout:
         if (
             _is_midnight(moment, precision, self._zone)
             or self._is_rounded(row.get("id"))
-            or (type(source) is str and _is_client(source))
+            or (type(source) is str and is_client(source))
         ):
             return None
         self._signs.dateless(False)
-        return moment.timestamp() if type(row["text"]) in _SCALARS and row["text"] != "" else 0.0
+        return moment.timestamp() if type(row["text"]) in SCALARS and row["text"] != "" else 0.0
 
     def _fields(
-        self, reader: _Reader, row: Cells, seen: datetime | None
+        self, reader: CellReader, row: Cells, seen: datetime | None
     ) -> tuple[dict[str, object], float | None]:
         cells = reader.widened(row)
         get = cells.get
         fields: dict[str, object] = {}
         notes: dict[str, object] = {}
-        if text := _text(reader, cells):
+        if text := reader.text(cells):
             fields["text"] = text
         time = None
         if reader.time and (written := get(reader.time)) not in (None, ""):
             fields["created_at"] = written
             if self._zone and text:
                 moment, precision = self._time(reader, cells, seen, self._zone)
-                time, midnight = moment.timestamp(), _is_midnight(moment, precision, self._zone)
+                time, vague = (
+                    moment.timestamp(),
+                    _is_stand_in(reader, cells, moment, precision, self._zone),
+                )
                 exact = "minutes" if precision == "minute" else "auto"
                 fields["created_at"] = moment.isoformat("T", exact)
-                if self._signs.dateless(midnight) or precision == "day":
+                if self._signs.dateless(vague) or precision == "day":
                     notes["precision"] = "day"
+        reader.add_details(cells, fields)
         if reader.id:
             self._identify(reader, cells, fields, notes)
-        if source := self._source(reader, cells) if reader.source else reader.platform:
-            fields["source"] = source
-        for column in reader.authors:
-            if author := read_id(get(column)):
-                fields["author"] = author
-                break
-        for column in reader.parents:
-            if (parent := read_id(get(column))) and parent != "0":
-                fields["parent_id"] = parent
-                break
-        for column, places in reader.regions:
-            place = get(column)
-            if place and type(place) is str and (region := _region(place[:256], places)):
-                fields["region"] = region
-                break
-        for field, column in reader.copied:
-            value = get(column)
-            if type(value) in _SCALARS and value not in EMPTY:
-                fields[field] = value
         if self._lines and reader.plan.contract and NOTES not in row:
             differing = [f for f in _IDENTITY if f != "created_at" and fields.get(f) != row.get(f)]
             if differing:  # a store may hold it as the bare contract reads it
@@ -322,7 +285,7 @@ class Layout:
         return fields, time
 
     def _identify(
-        self, reader: _Reader, cells: Cells, fields: dict[str, object], notes: dict[str, object]
+        self, reader: CellReader, cells: Cells, fields: dict[str, object], notes: dict[str, object]
     ) -> None:
         post_id = read_id(cells.get(reader.id or ""))
         doubtful = post_id is not None and not self._live and self._signs.see(post_id)
@@ -333,30 +296,24 @@ class Layout:
                 post_id, doubtful = whole or short, False
         if post_id:
             fields["id"] = post_id
+            if not (doubtful or self._live or (self._lines and reader.plan.contract)):
+                doubtful = self._signs.is_taken(post_id, fields.get("author"), fields.get("text"))
         if doubtful:
             notes["shared_id"] = True
 
-    def _source(self, reader: _Reader, cells: Cells) -> str | None:
-        written = cells.get(reader.source) if reader.source else None
-        if not isinstance(written, _SCALARS) or not (name := str(written).strip()):
-            return reader.platform
-        if reader.source_chosen:
-            return name
-        if reader.plan.platform and plain(reader.source or "") in KINDS["client"]:
-            return platform_named(name) or reader.platform
-        if _is_client(name):
-            return reader.platform
-        return name if reader.plan.contract else platform_named(name) or name
-
     def _time(
         self,
-        reader: _Reader,
+        reader: CellReader,
         cells: Cells,
         seen: datetime | None,
         zone: tzinfo,
         insist: bool = True,
     ) -> tuple[datetime, Precision]:
         written = cells.get(reader.time or "")
+        zone = reader.zone or zone
+        if reader.plan.platform == "xiaohongshu" and (rounded := rounded_epoch(written)):
+            born = born_at(read_id(cells.get(reader.id or "")))
+            written = born if born and abs(born - rounded) < _ROUNDING else written
         if self._serial_days and isinstance(written, int | float) and written < 1e6:
             written += self._serial_days
         try:
@@ -388,29 +345,14 @@ class Layout:
             return json.dumps(fields, default=str).encode()
 
 
-def _text(reader: _Reader, cells: Cells) -> str:
-    text = ""
-    for column in reader.texts:
-        if text := _scalar(cells.get(column)):
-            break
-    if "<" in text and reader.plan.platform == "weibo" and _WEIBO_MARKUP.search(text):
-        from producers.feeds.markup import html_text
-
-        text = html_text(text)  # as the mobile site's API gives it
-    title = _scalar(cells.get(reader.title)).strip() if reader.title else ""
-    if title and title not in EMPTY and not text.lstrip().startswith(title):
-        return title if text.strip() in EMPTY else f"{title}\n{text}"
-    return text
-
-
-def _scalar(value: object) -> str:
-    if type(value) is str:
-        return value
-    if value is None:
-        return ""
-    if type(value) not in _SCALARS:
-        raise RejectError("bad_field", "`text` is neither text nor a number")
-    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+def _is_stand_in(
+    reader: CellReader, cells: Cells, moment: datetime, precision: Precision, zone: tzinfo
+) -> bool:
+    """Whether the clock may only fill out a vaguer time: a date, or a rounded epoch."""
+    if _is_midnight(moment, precision, zone):
+        return True
+    even = moment.tzinfo is UTC and not moment.timestamp() % _ROUNDING
+    return even and not reader.plan.contract and bool(rounded_epoch(cells.get(reader.time or "")))
 
 
 def _is_midnight(moment: datetime, precision: Precision, zone: tzinfo | None) -> bool:
@@ -418,20 +360,6 @@ def _is_midnight(moment: datetime, precision: Precision, zone: tzinfo | None) ->
     if moment.second or moment.minute % 15 or precision == "day":
         return False
     return any(not (clock.hour or clock.minute) for clock in (moment, moment.astimezone(zone)))
-
-
-@lru_cache(maxsize=1024)
-def _is_client(source: str) -> bool:
-    return bool(_WEIBO_CLIENT.search(source[:300]))
-
-
-def _places(name: str) -> frozenset[str] | None:
-    return PLACES if name in KINDS["address"] else PROVINCES if name in KINDS["venue"] else None
-
-
-def _region(written: str, places: frozenset[str] | None) -> str | None:
-    region = region_name(written)
-    return region if places is None or region in places else None
 
 
 def _crawled(hints: Hints, zone: tzinfo) -> datetime | None:

@@ -17,6 +17,11 @@ def oversized() -> RejectError:
     return RejectError("oversized", f"the record is over {MAX_RECORD_BYTES:,} bytes")
 
 
+def check_width(name: str, columns: int) -> None:
+    if columns > MAX_COLUMNS:
+        raise InputError(f"{name} has over {MAX_COLUMNS:,} columns; keep those of the posts.")
+
+
 class Unpacking:
     """Counts what comes out of a packed file, and refuses it once that is out of all proportion."""
 

@@ -2,15 +2,18 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import UTC, timedelta
 from functools import partial
 from itertools import islice
 
 from producers.columns import KINDS, MEANINGS, own_link, plain, platform_of
-from producers.errors import InputError
+from producers.errors import InputError, RejectError
 from producers.hints import Hints
 from producers.post import parse_count
-from producers.times import SERIALS, is_clock, serial_time
+from producers.sources import is_origin, mostly_clients
+from producers.times import SERIALS, is_clock, parse_time, serial_time
 
 Cells = Mapping[str, object]
 Getter = Callable[[Cells], object]
@@ -19,10 +22,9 @@ LABELS = ("label", "event")
 _CHAINED = ("id", "author", "parent_id", "region")  # a row that lacks one column takes the next
 _OF_USER = ("id", "_id", "uid", "screen_name", "nick_name", "nickname", "name")
 _DOUBTFUL_TEXT = MEANINGS["comment"][1]  # the rank of names that may head a count
-_CLIENTS = re.compile(
-    r"客户端|<a |weibo\.com|超话|iphone|ipad|android|huawei|harmonyos|oppo|vivo|redmi|荣耀|小米",
-    re.I,
-)
+_VAGUE_TIME = MEANINGS["time"][1]  # from this rank on, it may be the time of the crawl
+_NO_COUNT = ("评论", "无", "-")
+_PROSE = re.compile(r"[\u4e00-\u9fff].*[，。！？,.!?]|(?:[a-z]+ ){5}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,8 +90,11 @@ class _Chooser:
         columns["comments"] = columns["comments"] or [
             column for column in self._spelled("评论") if self._counts(column)
         ]
-        if not (self._contract or platform) and any(map(self._has_clients, columns["source"])):
-            columns["source"] = []
+        platform = self._find_clients(columns, platform)
+        if columns["title"] and not (columns["text"] or platform):
+            self._doubt_title(columns["title"][0])
+        if "created_at" not in self._hints.columns and platform == "weibo":
+            self._doubt_epoch(columns["created_at"])
         for field, column in self._hints.columns.items():
             columns[field] = [self._named(column, field)] if column else []
         used = {column for chain in columns.values() for column in chain}
@@ -127,10 +132,7 @@ class _Chooser:
 
     def _counts(self, column: str) -> bool:
         values = list(islice(self._filled(column), 50))
-        return bool(values) and all(parse_count(value) is not None for value in values)
-
-    def _has_clients(self, column: str) -> bool:
-        return any(_CLIENTS.search(str(value)) for value in self._filled(column))
+        return bool(values) and all(v in _NO_COUNT or parse_count(v) is not None for v in values)
 
     def _ranked(self, field: str) -> list[str]:
         """Give the columns that could be a field, best first."""
@@ -156,8 +158,8 @@ class _Chooser:
         best = [column for column in ranked if ranks[column] == ranks[ranked[0]]]
         if self._exact and field in best:
             return [field]
-        for other in best[1:]:
-            if list(self._values(other)) != list(self._values(best[0])):
+        for other in ranked[1:]:
+            if self._rivals(field, best[0], other):
                 raise InputError(
                     f"{self._name} has two columns that could be `{field}`, {best[0]} and {other}; "
                     f'choose one with --map "{field}={best[0]}".'
@@ -165,6 +167,51 @@ class _Chooser:
         if field == "text" and best and ranks[best[0]] == 0:
             return best[:1] + ranked[len(best) :][:1]
         return best[:1]
+
+    def _rivals(self, field: str, best: str, other: str) -> bool:
+        """Whether a column has as good a claim as the best, and says something else."""
+        rank, lesser = (MEANINGS[self._names[column]][1] for column in (best, other))
+        pairs = zip(self._values(best), self._values(other), strict=True)
+        contested = field == "text" and rank and best != "text"
+        if rank == lesser or (contested and self._is_other_text(other)):
+            return any(first != second for first, second in pairs)
+        if field != "created_at" or rank < _VAGUE_TIME:
+            return False
+        apart = [_days_apart(*pair) for pair in islice(pairs, 50)]
+        return 2 * sum(apart) > len(apart)
+
+    def _is_other_text(self, column: str) -> bool:
+        if self._names[column] in KINDS["summary"]:
+            return False
+        return any(not str(value).isascii() or " " in str(value) for value in self._filled(column))
+
+    def _doubt_title(self, title: str) -> None:
+        """A title must not stand in for a text whose heading is unknown."""
+        titles = sum(len(str(value)) for value in self._filled(title))
+        for column in self._row:
+            texts = [v for v in self._filled(column) if type(v) is str and _PROSE.search(v[:200])]
+            if sum(map(len, texts)) > titles:
+                raise InputError(
+                    f"{self._name} has a title, {title}, and longer texts under {column}; "
+                    f'give --map "text={title}+{column}", or --map "text={title}".'
+                )
+
+    def _doubt_epoch(self, chosen: list[str]) -> None:
+        if chosen and chosen == self._spelled("createtime") and self._spelled("noteid"):
+            raise InputError(
+                f"{self._name} has no create_date_time, and MediaCrawler's {chosen[0]} for Weibo "
+                f"can be 8 hours late; keep that column, or give --map created_at={chosen[0]}."
+            )
+
+    def _find_clients(self, columns: dict[str, list[str]], platform: str | None) -> str | None:
+        """Give the platform, which is Weibo if `source` holds phones or comments' provinces."""
+        for column in columns["source"]:
+            sources = [str(value) for value in islice(self._filled(column), 200)]
+            if any(map(is_origin, sources)):
+                columns["region"].append(column)
+            if not platform and mostly_clients(sources, surely=self._contract):
+                platform = "weibo"
+        return platform
 
     def _find_clock(self, columns: dict[str, list[str]]) -> None:
         """Join a date and a time of day that stand in two columns."""
@@ -190,6 +237,7 @@ class _Chooser:
             columns["id"] = [column for column in columns["id"] if column not in posts]
             columns["parent_id"] += posts[:1]
             columns["title"] = []
+            columns["author"].sort(key=lambda column: self._names[column] not in KINDS["commenter"])
         # A lesser column may name another thing, so it stands in only for a rounded Weibo id.
         short = [c for c in columns["id"][1:] if self._names[c] in KINDS["short_id"]]
         columns["id"] = columns["id"][:1] + short[:1]
@@ -226,6 +274,12 @@ def _dig(path: tuple[str, ...], value: object) -> object:
         else:
             return None
     return value
+
+
+def _days_apart(first: object, second: object) -> bool:
+    with suppress(RejectError):  # a date's day, and any zone, are within two days
+        return abs(parse_time(first, UTC)[0] - parse_time(second, UTC)[0]) > timedelta(days=2)
+    return False
 
 
 def _join_text(values: list[object]) -> str:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime, tzinfo
 from hashlib import blake2b
 
-from producers.errors import RejectError
+from producers.errors import RejectError, no_object, no_text
 from producers.limits import MAX_RECORD_BYTES, oversized
 from producers.nesting import loads
 from producers.regions import region_name
@@ -71,7 +71,7 @@ def decode_record(raw: bytes | None) -> dict[str, object]:
         raise oversized()
     record = loads(raw)
     if not isinstance(record, dict):
-        raise RejectError("bad_json", "the record is not a JSON object; write one post a line")
+        raise no_object()
     return record
 
 
@@ -85,7 +85,7 @@ def parse_post(record: Mapping[str, object], zone: tzinfo, key: bytes = b"") -> 
         return _noted({**record, NOTES: None}, notes, zone, key)
     text = _string(record, "text", MAX_TEXT_CHARACTERS)
     if text is None or not _VISIBLE.search(text):
-        raise RejectError("no_text", "`text` is missing or empty")
+        raise no_text()
     created_at, precision = parse_time(record.get("created_at"), zone)
     author, region = _name(record, "author"), record.get("region")
     post_id = _name(record, "id") or _derived_id(text, created_at, author, key)
@@ -164,13 +164,17 @@ def parse_count(written: object) -> int | None:
     return parse_count(round(float(number) * _UNITS[found[3]]))
 
 
+def as_text(value: str | float) -> str:
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
 def _string(record: Mapping[str, object], field: str, limit: int) -> str | None:
     value = record.get(field)
     if value is None:
         return None
     if isinstance(value, bool) or not isinstance(value, str | int | float):
         raise RejectError("bad_field", f"`{field}` is neither text nor a number")
-    text = str(int(value) if isinstance(value, float) and value.is_integer() else value)
+    text = as_text(value)
     if len(text) > limit:
         raise RejectError("oversized", f"`{field}` is over {limit:,} characters")
     return _UNSTORABLE.sub("\ufffd", text)

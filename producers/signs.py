@@ -1,10 +1,12 @@
 """What a spreadsheet did to a column, which no single cell shows."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self
 
-from producers.ids import is_long
+from producers.ids import is_blunt, is_long
+
+_REMEMBERED = 20_000
 
 
 @dataclass(slots=True)
@@ -16,6 +18,8 @@ class Signs:
     ids_shared: bool = False
     times: int = 0
     midnights: int = 0
+    owners: dict[str, tuple[int, int]] = field(default_factory=dict)
+    """The hashes of the first author and text under each recent id."""
 
     @classmethod
     def of(cls, sample: Iterable[tuple[str | None, object, bool]]) -> Self:
@@ -32,18 +36,25 @@ class Signs:
 
     def see(self, post_id: str) -> bool:
         """Count an id, and say whether other posts may have it too."""
-        if not is_long(post_id):
-            return self.ids_shared
-        self.long_ids += 1
-        if post_id[-1] != "0":
-            return self.ids_shared
-        self.round_ids += 1
+        if is_long(post_id):
+            self.long_ids += 1
+            self.round_ids += post_id[-1] == "0"
         return self.doubts(post_id)
+
+    def is_taken(self, post_id: str, author: object, text: object) -> bool:
+        """Whether another author had this id for another text, which no edit explains."""
+        if len(self.owners) >= _REMEMBERED:
+            self.owners.clear()
+        own = hash(author), hash(text)
+        first = self.owners.setdefault(post_id, own)
+        return first[0] != own[0] and first[1] != own[1]
 
     def doubts(self, post_id: str) -> bool:
         """A tenth of true ids end in 0, and all that were cut to 15 digits."""
-        if self.ids_shared or post_id[-1] != "0" or not is_long(post_id):
-            return self.ids_shared
+        if self.ids_shared or is_blunt(post_id):
+            return True
+        if post_id[-1] != "0" or not is_long(post_id):
+            return False
         return self.round_ids == self.long_ids > 2 or self.round_ids > max(8, self.long_ids / 2)
 
     def dateless(self, midnight: bool) -> bool:

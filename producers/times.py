@@ -8,8 +8,9 @@ from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from producers.errors import AmbiguousTimeError, RejectError
+from producers.errors import AmbiguousTimeError, RejectError, no_time
 from producers.hints import DateOrder
+from producers.regions import PLACES
 
 Precision = Literal["second", "minute", "day"]
 
@@ -35,9 +36,12 @@ _SECONDS = {
 }
 
 _DECORATION = re.compile(
-    r"[\u200b-\u200f\u2060\ufeff]|^(?:发布于|发表于|编辑于|發佈於|posted):?|^['=]\"?|\"$"
+    r"[\u200b-\u200f\u2060\ufeff]|^(?:发布于|发表于|编辑于|發佈於|置顶|posted):?|^['=]\"?|\"$"
     r"|(?:来自|來自|转赞人数|ip属地|已编辑).*"
 )
+_PLACE_AFTER = re.compile(r"[ ·]+(?:中国)?([\u4e00-\u9fff]+)$")
+_ROUNDED = re.compile(r"1\d{5}0{7}(?:\.0)?|1(?:[.,]\d{1,5})?[eE]\+12")
+_NAMED_ZONE = re.compile(r"(?<![a-z])(?:utc|gmt)(?![a-z]) ?([-+][01]?\d(?::?[0-5]\d)?)?")
 _NUMBER = re.compile(r"(\d{1,19})(?:[.,](\d+))?(?:e\+?(\d\d?))?")
 _COMPACT = re.compile(r"(20\d\d)(\d\d)(\d\d)(?:[ t_]?(\d\d)(\d\d)(\d\d)?(z|[-+]\d{4})?)?")
 _AGO = re.compile(rf"(\d{{1,4}}|半|an?) ?个?({'|'.join(_SECONDS)})s? ?(?:[之以]?前|ago)")
@@ -85,7 +89,7 @@ def parse_time(
     (datetime.datetime(2024, 2, 29, 15, 5, tzinfo=datetime.timezone.utc), 'minute')
     """
     if written is None or written == "":
-        raise RejectError("no_time", "`created_at` is missing")
+        raise no_time()
     if not isinstance(written, str | int | float):
         raise RejectError("bad_time", "`created_at` is neither text nor a number")
     try:
@@ -106,8 +110,34 @@ def parse_time(
 def date_orders(written: object) -> set[DateOrder]:
     """Give the orders in which a date such as 01/02/2024 is a real one; none for other forms."""
     with suppress(ValueError):
-        return set(_readings(_without_clock(_tidy(written))[0]))
+        rest = _without_clock(_tidy(written))[0]
+        return set(_readings(rest) or _yearless_readings(rest))
     return set()
+
+
+def rounded_epoch(written: object) -> float | None:
+    """Give the seconds of an epoch in milliseconds that a spreadsheet has cut to six digits."""
+    found = _ROUNDED.fullmatch(str(written).strip())
+    return float(found[0].replace(",", ".")) / 1000 if found else None
+
+
+def zone_in(heading: str) -> tzinfo | None:
+    """Give the zone that a heading states.
+
+    >>> str(zone_in("created_utc")), str(zone_in("时间（GMT+8）")), zone_in("时间")
+    ('UTC', 'UTC+08:00', None)
+    """
+    found = _NAMED_ZONE.search(unicodedata.normalize("NFKC", heading[:200]).lower())
+    return _zone(found[1] or "utc") if found else None
+
+
+def is_time(written: object) -> bool:
+    """Whether this is a whole date, with or without a clock."""
+    try:
+        parse_time(written, UTC)
+    except RejectError as error:
+        return isinstance(error, UnknownOrderError)
+    return True
 
 
 def is_clock(written: object) -> bool:
@@ -127,7 +157,9 @@ def _shown(written: object) -> str:
 
 def _tidy(written: object) -> str:
     text = unicodedata.normalize("NFKC", str(written)[:80]).lower().strip()
-    return " ".join(_DECORATION.sub("", text).split())
+    text = " ".join(_DECORATION.sub("", text).split())
+    place = None if text.isascii() else _PLACE_AFTER.search(text)  # 3天前 广东
+    return text[: place.start()] if place and place[1] in PLACES else text
 
 
 def _read_iso(written: object) -> tuple[datetime, Precision] | None:
@@ -242,7 +274,7 @@ def _read_date(text: str, rest: str, zone: tzinfo, context: Context) -> date:
                 f"give --date-order {' or '.join(readings)}"
             )
         return next(iter(readings.values()))
-    year, month, day = _parts(rest, context.order == "dmy")
+    year, month, day = _parts(rest, _is_day_first(text, rest, context.order))
     if year is None:
         date(2000, month, day)  # an impossible date needs no year
         year = context.year
@@ -254,6 +286,24 @@ def _read_date(text: str, rest: str, zone: tzinfo, context: Context) -> date:
         latest = context.seen.astimezone(zone) + CLOCK_SLACK
         year = latest.year - ((month, day) > (latest.month, latest.day))
     return date(year, month, day)
+
+
+def _is_day_first(text: str, rest: str, order: DateOrder | None) -> bool:
+    """Weibo writes 01-02 month first. Nothing else without a year is taken on trust."""
+    if order is None and (readings := _yearless_readings(rest)):
+        doubt = f"{text!r} may put the day first; give --date-order dmy or mdy"
+        if "/" in rest and (len({*readings.values()}) > 1 or "mdy" not in readings):
+            raise UnknownOrderError(doubt)
+        if "mdy" not in readings:  # too late for the file to settle: its earlier dates are read
+            raise AmbiguousTimeError(doubt)
+    return order == "dmy"
+
+
+def _yearless_readings(text: str) -> dict[DateOrder, date]:
+    found = _TWO.fullmatch(text)
+    with suppress(ValueError):
+        return _readings(f"{found[1]}/{found[3]}/2000") if found and found[2] != "月" else {}
+    return {}
 
 
 @lru_cache(maxsize=1024)

@@ -1,9 +1,11 @@
 """Ask a feed for one page."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from ipaddress import ip_address
+from socket import inet_aton, inet_ntoa
 from threading import Event
 
 import httpx
@@ -99,6 +101,8 @@ async def _page(answer: httpx.Response) -> Page | FeedError | None:
 
 
 def _is_private(host: str) -> bool:
+    with suppress(OSError, ValueError):
+        host = inet_ntoa(inet_aton(host))  # resolvers also take 127.1 and 2130706433
     try:
         return not ip_address(host).is_global
     except ValueError:

@@ -19,6 +19,7 @@ from producers.files.table import (
 )
 from producers.hints import Hints
 from producers.limits import MAX_RECORD_BYTES, oversized
+from producers.times import is_time
 
 _SEPARATORS = ",\t;|"
 _BAD_BYTE = re.compile("[\ud800-\udfff]")
@@ -73,12 +74,14 @@ class Splitter:
     def __init__(self, dialect: Dialect, lines: Iterable[str], line: int = 0) -> None:
         """`line` is the number of lines that came before these."""
         self._dialect, self._lines, self.line = dialect, iter(lines), line
+        self.overtaken = False
+        """Whether it stopped before a header with other columns."""
         self._again: deque[str] = deque()
         self._taken: list[str] = []
-        self._ended = False
+        self._header, self._ended = dialect.header, False
 
     def rows(self, complete: bool = True) -> Iterator[Row]:
-        """If the file is not `complete`, stop before a quoted cell that is still open."""
+        """If the file is not `complete`, stop before an open quoted cell, or another header."""
         dialect, taken = self._dialect, self._taken
         self.line += sum(1 for _ in islice(self._lines, max(0, dialect.above - self.line)))
         while True:
@@ -90,6 +93,14 @@ class Splitter:
             )
             try:
                 for cells in reader:
+                    if len(taken) > 1 and self._are_rows(taken):
+                        self._ended = False
+                        raise csv.Error
+                    if header := self._header.successor(cells):
+                        if not complete:
+                            self.overtaken = True
+                            return
+                        self._header = header
                     if row := self._row(cells):
                         yield row
                 return
@@ -112,6 +123,15 @@ class Splitter:
             yield line.removeprefix("\ufeff")
         self._ended = True
 
+    def _are_rows(self, lines: list[str]) -> bool:
+        """Whether two stray quotes have made one cell of rows that each have a time."""
+        at, separator = self._header.time_at, self._dialect.separator
+        return at is not None and all(
+            line.count(separator) == len(self._header.names) - 1
+            and is_time(line.split(separator)[at].strip())
+            for line in lines
+        )
+
     def _row(self, cells: list[str]) -> Row | None:
         taken, number = self._taken, self.line + 1
         self.line += len(taken)
@@ -128,13 +148,13 @@ class Splitter:
                 "the row has bytes of another encoding; save the file as UTF-8, or give --encoding"
             )
             return Row(number, RejectError("bad_row", detail))
-        return self._dialect.header.row(number, cells)
+        return self._header.row(number, cells)
 
     def _salvaged(self, error: Exception) -> Row | None:
         """Read a line whose quotes are part of its text, as programs that quote nothing write."""
         line, separator = self._taken[0], self._dialect.separator
         cells = line.rstrip("\r\n").split(separator)
-        fits = len(cells) == len(self._dialect.header.names) and len(line) <= MAX_RECORD_BYTES
+        fits = len(cells) == len(self._header.names) and len(line) <= MAX_RECORD_BYTES
         if fits and (separator == "\t" or line.count('"') % 2 == 0):
             return self._row(cells)
         self._taken.clear()

@@ -40,7 +40,7 @@ class Finder:
             return True
         if texts and any(field_of(key) == "created_at" for key in value):
             return not _lists_texts(value)  # such as {"message": "ok", "time": 1, "data": [...]}
-        children = [cell for cell in value.values() if isinstance(cell, dict)] if inner else []
+        children = [cell for cell in _unsigned(value) if isinstance(cell, dict)] if inner else []
         return sum(self.is_post(child, False) for child in islice(children, 20)) == 1
 
     def holds_posts(self, value: object) -> bool:
@@ -48,7 +48,7 @@ class Finder:
 
     def within(self, value: object) -> Iterator[object]:
         """Give the items of each array, or object of objects, that has posts in it."""
-        children = [*value.values()] if isinstance(value, dict) else value
+        children = _unsigned(value) if isinstance(value, dict) else value
         if not isinstance(children, list):
             return
         posts = [self.is_post(child, isinstance(value, list)) for child in children]
@@ -56,6 +56,15 @@ class Finder:
         for child, post in zip(children, posts, strict=True):
             found = [child] if post else [*self.within(child)]
             yield from found or [child] * counted
+
+
+def _unsigned(value: dict[str, object]) -> list[object]:
+    """Leave out a profile, whose description and date of joining would pass for a post."""
+    return [cell for key, cell in value.items() if not _is_profile(key, cell)]
+
+
+def _is_profile(key: str, cell: object) -> bool:
+    return key in ("user", "author") and isinstance(cell, dict) and not _lists_texts(cell)
 
 
 def _lists_texts(value: object, depth: int = 3) -> bool:
@@ -80,9 +89,11 @@ class Document:
                 self._count += 1
                 yield Row(self._count, value)
 
-    def _item(self, depth: int, counted: bool, member: bool = False) -> Iterator[object]:
+    def _item(self, depth: int, counted: bool, key: str | None = None) -> Iterator[object]:
         """Give the posts in the next value. If it is `counted` and has none, give it as it is."""
-        start, value = self._passed + self._at, self._decode()
+        start, value, member = self._passed + self._at, self._decode(), key is not None
+        if key and _is_profile(key, value):
+            return
         if value is _TOO_LARGE:
             found = False
             for inner in self._enter(depth + 1):
@@ -143,11 +154,12 @@ class Document:
         while self._peek() != "}":
             if self._peek() != '"':
                 raise self._damage()
+            key = self._buffer[self._at + 1 : self._at + 9].partition('"')[0]
             self._skip_string()
             if self._peek() != ":":
                 raise self._damage()
             self._at += 1
-            yield from self._item(depth, False, member=True)
+            yield from self._item(depth, False, key)
         self._at += 1
 
     def _decode(self) -> object:

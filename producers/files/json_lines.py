@@ -18,6 +18,8 @@ def json_rows(lines: Iterable[str], encoding: str, before: int = 0) -> Iterator[
         if len(raw) > MAX_RECORD_BYTES:
             yield Row(number, oversized(), raw[: MAX_RECORD_BYTES + 1])
             continue
+        if b"}," in raw[-4:]:  # as pipelines write that once meant to make an array
+            raw = raw.rstrip().removesuffix(b",")
         try:
             yield Row(number, loads(raw), raw)
         except RejectError as error:

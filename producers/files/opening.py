@@ -107,9 +107,8 @@ def text_format(name: str, start: str, hints: Hints) -> TextFormat:
         try:
             value, finder = loads(first.encode(errors="replace")), Finder(hints)
         except RejectError:
-            whole = suffix == ".json" or (
-                len(first) > HEAD // 5 and re.search(r":\s*\[\s*\{", first)
-            )
+            long = len(first) > HEAD // 5 and re.search(r":\s*\[\s*\{", first)
+            whole = suffix == ".json" or long or '}{"' in first
             return "document" if whole and not _OBJECT_LINE.search(start, 1) else "lines"
         alone = suffix == ".json" and not start[len(first) :].strip()
         wraps = not finder.is_post(value) and (alone or finder.holds_posts(value))

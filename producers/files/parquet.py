@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 
 from producers.errors import DamageError, InputError
 from producers.files.table import Row
-from producers.limits import MAX_COLUMNS, MAX_RECORD_BYTES, Unpacking
+from producers.limits import MAX_RECORD_BYTES, Unpacking, check_width
 
 _BATCH, _CAUTIOUS_BATCH = 1024, 64
 _BATCH_BYTES = 64 << 20
@@ -43,8 +43,7 @@ def parquet_rows(name: str, file: IO[bytes], size: int) -> Iterator[Row]:
 
 
 def _check(name: str, metadata: Any, size: int) -> None:
-    if metadata.num_columns > MAX_COLUMNS:
-        raise InputError(f"{name} has over {MAX_COLUMNS:,} columns; keep those of the posts.")
+    check_width(name, metadata.num_columns)
     unpacking = Unpacking(name, lambda: size)
     for group in map(metadata.row_group, range(metadata.num_row_groups)):
         chunks = [group.column(at) for at in range(group.num_columns)]

@@ -48,7 +48,6 @@ def check(
     import tomli_w
 
     from stream_app.settings import load_settings
-    from stream_app.store.database import store_name
 
     settings, words = load_settings(config, db), alert_phrases(lang)
     if inputs or query is not None or watch:
@@ -58,9 +57,11 @@ def check(
             raise BadParameter("it does not go with --query.", param_hint="--watch")
         own = {name: settings.queries()[name] for name in settings.watch_names(watch)}
         queries = own if query is None else {"": query}
-        return preview(queries, inputs or (), hints, settings.timezone, limit, lang)
+        return preview(queries, inputs or (), hints, limit, lang)
     if send_test and not settings.channels:
         raise BadParameter("there are no channels; see docs/channels.md.", param_hint="--send-test")
+    from stream_app.store.database import store_name  # which a preview need not load
+
     _validate(settings)
     shown = _without_secrets(settings.model_dump(mode="json", exclude_none=True))
     print(tomli_w.dumps(shown | {"db": store_name(settings.db.get_secret_value())}), flush=True)

@@ -94,13 +94,11 @@ def open_inputs(
     return Replay(InputFiles(paths, zone, hints, notify, listener(lang)))
 
 
-def open_rows(
-    paths: Sequence[Path], hints: Hints, zone: tzinfo, lang: str | None = None
-) -> Iterator["Placed"]:
-    """Give the rows of files as they stand, with or without times. A bad row has no text."""
+def open_rows(paths: Sequence[Path], hints: Hints, lang: str | None = None) -> Iterator["Placed"]:
+    """Give the rows of files as they stand, with their times unread. A bad row has no text."""
     from producers.inputs import InputFiles
 
-    return InputFiles(paths, zone, hints, listener=listener(lang)).fields(strict=False)
+    return InputFiles(paths, None, hints, listener=listener(lang)).fields(strict=False)
 
 
 def listener(lang: str | None = None) -> "Listener":

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import tzinfo
 from pathlib import Path
 
 from producers.hints import Hints
@@ -51,7 +50,6 @@ def preview(
     queries: Mapping[str, str | None],
     inputs: Sequence[Path],
     hints: Hints,
-    zone: tzinfo,
     limit: int,
     lang: str | None,
 ) -> None:
@@ -66,7 +64,7 @@ def preview(
         say(f"[{name}] {reading}" if name else reading)
     if not inputs:
         return
-    for place, fields in open_rows(inputs, hints, zone, lang):
+    for place, fields in open_rows(inputs, hints, lang):
         if (watches := found.take(fields.get("text"))) and found.matched <= limit:
             cells = place, ",".join(watches), found.excerpt(str(fields["text"]), watches[0])
             print(*map(printable, filter(None, cells)), sep="\t", flush=True)

@@ -105,7 +105,7 @@ def test_each_crawlers_columns_are_known(shape, saved):
 def test_the_mapping_is_told_as_the_option_would_state_it():
     row = {"_id": "9", "content": TEXT, "created_at": TIME, "source": "iPad", "user": {"_id": "7"}}
     assert read(save("a.jsonl", as_lines([row]))).told == [
-        "text=content, created_at=created_at, id=_id, author=user._id"
+        'text=content, created_at=created_at, id=_id, source="weibo", author=user._id'
     ]
 
 

@@ -33,6 +33,11 @@ def test_a_preview_prints_the_matches_and_counts_them(posts):
     assert not Path("windvane.db").exists()
 
 
+def test_a_preview_needs_no_option_for_the_times():
+    Path("posts.csv").write_text("正文,时间\n暴雨,01月02日 23:38\n暴雨,刚刚", encoding="utf-8")
+    assert "Matched 2 of 2" in check("--query", "暴雨", "posts.csv").stderr
+
+
 def test_without_a_query_the_watches_are_previewed(posts):
     watches = 'watches = [{name = "storm", query = "台风"}, {name = "rain", query = "暴雨"}]'
     Path("windvane.toml").write_text(watches, encoding="utf-8")
