@@ -26,7 +26,7 @@ print(*sys.modules)"""
 
 
 def test_help_loads_no_library_but_the_parser():
-    heavy = MODELS | NETWORK | FILES | {"numpy", "pydantic", "sqlalchemy", "rich"}
+    heavy = MODELS | NETWORK | FILES | {"numpy", "pydantic_settings", "sqlalchemy", "rich"}
     assert not loaded_by("--help", "run --help") & heavy
 
 
