@@ -9,6 +9,7 @@ from importlib.resources import files
 from models.text.cleaning import fold
 
 _READ = 300  # characters
+_FIRST = re.compile(r"\[([^]]+)]|\\?.", re.DOTALL)  # a class or a character
 _EMOTICON = r"\[[^\[\]]{1,12}\]"
 
 
@@ -53,4 +54,7 @@ class HarmReader:
 
 
 def _any_of(patterns: str, words: Iterable[str] = ()) -> re.Pattern[str]:
-    return re.compile("|".join([*patterns.split(), *(re.escape(fold(word)) for word in words)]))
+    """Look at the first character before trying each pattern, which is several times as fast."""
+    branches = [*patterns.split(), *(re.escape(fold(word)) for word in words)]
+    firsts = "".join(found[1] or found[0] for found in map(_FIRST.match, branches) if found)
+    return re.compile(f"(?=[{firsts}])(?:{'|'.join(branches)})")

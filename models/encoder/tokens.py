@@ -1,8 +1,10 @@
 """Lay a cleaned post out as the network's input."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate, chain, islice, pairwise
+from functools import lru_cache
+from itertools import accumulate, chain, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +14,9 @@ from models.text.cleaning import Sentence
 
 OWN, QUOTED, POST = range(3)
 """The kinds of CRF node."""
+
+_ALONE = r"\u4e00-\u9fff,。、!?:;#【】“”《》()\[\]"  # BERT never joins these to a neighbour
+_PARTS = re.compile(f"[{_ALONE}]|[^{_ALONE}]+").findall
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,11 +38,20 @@ class Layout:
         tokenizer.encode_special_tokens = True  # a post that says "[SEP]" is only text
         self.tokenizer, self.window = tokenizer, window
         self.first, self.last = tokenizer.encode("").ids
+        self._character = lru_cache(1 << 15)(self._encode)
 
     def __call__(self, posts: Sequence[Sequence[Sentence]]) -> list[Tokens]:
-        texts = [sentence.text for post in posts for sentence in post]
-        encoded = iter(self.tokenizer.encode_batch_fast(texts, add_special_tokens=False))
-        return [self._lay_out(post, [e.ids for e in islice(encoded, len(post))]) for post in posts]
+        return [self._lay_out(post, [self.ids(s.text) for s in post]) for post in posts]
+
+    def ids(self, text: str) -> list[int]:
+        """Give what the tokenizer would. Looking characters up is three times as fast."""
+        character, encode = self._character, self._encode
+        parts = [encode(part) if len(part) > 1 else character(part) for part in _PARTS(text)]
+        return list(chain.from_iterable(parts))
+
+    def _encode(self, text: str) -> list[int]:
+        ids: list[int] = self.tokenizer.encode(text, add_special_tokens=False).ids
+        return ids
 
     def _lay_out(self, sentences: Sequence[Sentence], parts: list[list[int]]) -> Tokens:
         ids = list(chain.from_iterable(parts)) or [self.last]

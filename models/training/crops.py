@@ -21,12 +21,12 @@ class Crops:
     """
 
     def __init__(self, texts: Sequence[str], layout: Layout, favoured: int, share: float) -> None:
-        parts, sizes = [], []
+        parts = []
+        sizes: list[int] = []
         for start in range(0, len(texts), _CHUNK):
             posts = [clean(text).sentences for text in texts[start : start + _CHUNK]]
             cleaned = ["".join(sentence.text for sentence in post) for post in posts]
-            encoded = layout.tokenizer.encode_batch_fast(cleaned, add_special_tokens=False)
-            rows = [encoding.ids or [layout.last] for encoding in encoded]
+            rows = [layout.ids(text) or [layout.last] for text in cleaned]
             parts.append(np.fromiter(chain.from_iterable(rows), np.int32))
             sizes += map(len, rows)
         repeats = np.ones(len(texts), np.int64)

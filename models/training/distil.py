@@ -48,11 +48,12 @@ def distil(
             )
         apart = sum(mse_loss(bridge(states), s) for bridge, s in zip(bridges, wanted, strict=True))
         soft = cross_entropy(own.logits / _TEMPERATURE, (feeling.logits / _TEMPERATURE).softmax(1))
-        return (
+        total: Tensor = (
             _TEMPERATURE**2 * soft
             + _VECTOR_WEIGHT * (1 - cosine_similarity(own.vectors, subject.vectors)).mean()
             + _LAST_STATE_WEIGHT ** (step / plan.steps) * apart
         )
+        return total
 
     trainer.fit("student", [(student, plan.rate), (bridges, plan.rate)], plan.steps, loss)
     return student

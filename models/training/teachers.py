@@ -69,7 +69,8 @@ def sentiment_teacher(
         labels = torch.tensor(np.stack([example.target[-1] for example in batch] * 2)).to(logits)
         one, other = logits.log_softmax(1).chunk(2)
         disagreement = ((one.exp() - other.exp()) * (one - other)).sum(1).mean() / 2
-        return cross_entropy(logits, labels) + plan.agreement * disagreement
+        total: Tensor = cross_entropy(logits, labels) + plan.agreement * disagreement
+        return total
 
     steps, runs = steps_for(plan.epochs, len(labelled), plan.batch), []
     for number in range(1, plan.runs + 1):

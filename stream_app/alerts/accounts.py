@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
-from models.bursts.kinship import Signature, Telling
+from models.bursts.kinship import Telling
 from models.concerns.harm import HarmReader
 from models.events.description import describe, members_of, rank
 from models.text.cleaning import fold
@@ -66,10 +66,10 @@ def tellings(posts: Sequence[CitedPost], harm: HarmReader) -> list[Telling]:
     return [Telling(frozenset(p.words.split()), frozenset(harm.incidents(p.text))) for p in posts]
 
 
-def signature(numbers: Sequence[int], archive: Archive, harm: HarmReader) -> Signature:
-    before = archive(range(min(numbers) - 1, 0, -_ORDINARY_STEP)[:_ORDINARY])
-    ordinary = [frozenset(post.words.split()) for post in before]
-    return Signature.of(tellings(archive(numbers), harm), ordinary)
+def ordinary_words(archive: Archive, number: int) -> list[frozenset[str]]:
+    """Give the words of a sample of the posts before this one."""
+    before = archive(range(number - 1, 0, -_ORDINARY_STEP)[:_ORDINARY])
+    return [frozenset(post.words.split()) for post in before]
 
 
 def _evidence(

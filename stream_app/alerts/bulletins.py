@@ -73,10 +73,15 @@ class Bulletin(Struct, array_like=True):
         return told[-1] if told else None if finding.cited else count.before
 
     def _moves(self, count: Count, news: News) -> bool:
-        """Note a figure, and say whether it is news. Of groups, only a stake's is."""
+        """Note a figure, and say whether it is news.
+
+        A group's is, if it is a stake's, or more than the whole toll: 5名矿工遇难 may be all there is.
+        """
         finding = news.finding
         creeps = count.before is not None and not is_leap(count.before, count.count)
-        if (count.group and not finding.stake) or not (finding.cited or creeps):
+        whole = self.figures.get(f"{count.kind} ", [0])[-1]
+        aside = count.group and not finding.stake and count.count <= whole
+        if aside or not (finding.cited or creeps):
             return False
         name = _name(count, finding)
         if not (told := self.figures.get(name)):

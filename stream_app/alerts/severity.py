@@ -20,18 +20,16 @@ _FURY_SHARE, _FURY_AN_HOUR = 0.8, 500
 
 def harm_of(moods: Sequence[Mood]) -> Harm:
     """Give the harm that enough of the voices report."""
-    if sum(harm == Harm.GRAVE for harm, _ in moods) >= _GRAVE_SHARE * max(len(moods), 1):
+    grave, harmed = _harms(moods)
+    if grave >= _GRAVE_SHARE * max(len(moods), 1):
         return Harm.GRAVE
-    harmed = sum(harm > Harm.NONE for harm, _ in moods)
     return Harm.LESSER if harmed >= _HARM_SHARE * max(len(moods), 1) else Harm.NONE
 
 
 def judge(moods: Sequence[Mood], hourly: int, critical: int) -> tuple[Severity, Words | None]:
     """Give the severity and its ground. `critical` voices of grave harm make it critical."""
-    whole = len(moods)
-    grave = sum(harm == Harm.GRAVE for harm, _ in moods)
-    harmed = sum(harm > Harm.NONE for harm, _ in moods)
-    angry = sum(negative for _, negative in moods)
+    whole, (grave, harmed) = len(moods), _harms(moods)
+    angry = [negative for _, negative in moods].count(True)
     if (level := harm_of(moods)) == Harm.GRAVE:
         enough = hourly * grave >= critical * whole
         return "critical" if enough else "warning", say("grave", part=grave, whole=whole)
@@ -42,3 +40,9 @@ def judge(moods: Sequence[Mood], hourly: int, critical: int) -> tuple[Severity, 
     if angry >= _ANGER_SHARE * whole and whole >= _ANGRY_VOICES:
         return "warning", say("anger", part=angry, whole=whole)
     return "info", None
+
+
+def _harms(moods: Sequence[Mood]) -> tuple[int, int]:
+    """Count the voices that report grave harm, and those that report any."""
+    harms = [harm for harm, _ in moods]
+    return harms.count(Harm.GRAVE), len(harms) - harms.count(Harm.NONE)

@@ -1,16 +1,18 @@
 """One story, one alert: it fires, takes in its follow-ups, escalates and resolves."""
 
 from collections.abc import Iterable, Sequence
+from functools import cache, partial
 
 from msgspec.structs import replace
 
+from models.bursts.kinship import Signature
 from models.bursts.voices import HOUR, Chorus, Voice
 from models.concerns.harm import Harm, HarmReader
 from stream_app.alerts.accounts import (
     Archive,
     account,
     news_account,
-    signature,
+    ordinary_words,
     tellings,
     term_account,
 )
@@ -41,6 +43,7 @@ class Stories:
         self._stories, self._rules, self._harm, self._archive = stories, rules, harm, archive
         self.by_event = {event: story for story in stories for event in story.events}
         self.notices: list[Notice] = []
+        self._ordinary = cache(partial(ordinary_words, archive))  # a story is signed as it doubles
 
     def open(self, rule: str, subject: str = "") -> Story | None:
         return next((s for s in self._stories if (s.rule, s.subject) == (rule, subject)), None)
@@ -202,7 +205,9 @@ class Stories:
 
     def _sign(self, story: Story) -> None:
         if story.rule == "burst":
-            story.signature = signature(self._shown(story), self._archive, self._harm)
+            shown = self._shown(story)
+            told = tellings(self._archive(shown), self._harm)
+            story.signature = Signature.of(told, self._ordinary(min(shown)))
 
     def _shown(self, story: Story) -> list[int]:
         return [*{*story.earliest, *(voice.number for voice in story.chorus.recent[-MOODS:])}]
