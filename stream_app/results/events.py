@@ -15,6 +15,7 @@ from stream_app.exports.request import Request
 from stream_app.names import event_name
 from stream_app.results.messages import Message, message
 from stream_app.settings import Settings
+from stream_app.store.corrections import Corrections
 from stream_app.store.outbox import Transaction
 from stream_app.store.queries import EventSummary, Queries
 from stream_app.store.queue import JobQueue
@@ -43,6 +44,7 @@ class EventRounds:
     def __init__(self, settings: Settings) -> None:
         self._calendar, self._least = settings.calendar(), settings.results.least_event_posts
         self._described: dict[tuple[int, int], EventSummary] = {}
+        self._corrections = 0
         self._rows: list[int] = []
         self._left: dict[tuple[str, int], dict[int, bool]] = {}
         self._cost = self._next_round = 0.0
@@ -89,12 +91,15 @@ class EventRounds:
     def _updates(self, connection: Transaction) -> Iterator[Message]:
         """An event is struck off as its message is given, so the caller may stop at any one."""
         request = Request(Queries(connection), None, self._calendar)
-        versions = JobQueue(connection).sequences()
+        sequences, corrections = JobQueue(connection).sequences(), Corrections(connection).applied()
+        if corrections != self._corrections:
+            self._corrections, self._described = corrections, {}
         for (name, watch), left in [*self._left.items()]:
+            version = sequences[name] + corrections  # either changes an event
             while chunk := [*left][:_EVENTS_A_QUERY]:
                 for event, fields in self._fields(request, name, watch, chunk):
                     key = event_name(name, event)
-                    yield message("events", key, versions[name], left.pop(event), fields.items())
+                    yield message("events", key, version, left.pop(event), fields.items())
                 for event in chunk:
                     left.pop(event, None)
             del self._left[name, watch]

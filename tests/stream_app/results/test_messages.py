@@ -1,14 +1,17 @@
 """What reaches each topic, against the exports and the schemas."""
 
 import json
+import time
 
 import pytest
 from msgspec.structs import replace
 
 from producers.lines import Mode
+from stream_app.corrections.applying import Corrector
 from stream_app.errors import ServiceError
 from stream_app.results.options import KINDS, publishing
 from stream_app.settings import Settings
+from stream_app.store.corrections import Correction, Corrections
 from stream_app.store.database import Store
 from stream_app.store.ledger import Ledger
 from stream_app.store.results import ResultQueue
@@ -132,3 +135,18 @@ def test_a_topic_can_be_renamed_or_turned_off(new_desk, kafka, enrich, monkeypat
 def test_results_may_not_go_to_a_topic_that_the_worker_reads():
     with pytest.raises(ServiceError, match="choose another topic"):
         publishing(Settings(results={"posts": "windvane.posts"}))
+
+
+def test_a_rename_and_its_undoing_each_raise_a_quiet_events_version(new_desk, kafka, enrich):
+    desk = new_desk().take(flood(enrich, range(6)))
+    with desk.publisher():
+        for title in ("车库进水", "", None):
+            while desk.waiting():
+                time.sleep(0.05)
+            if title is not None:
+                with desk.store.write() as connection:
+                    Corrections(connection).add(Correction(1, "rename", 0, event=1, value=title))
+                Corrector(desk.store, desk.settings).step()
+    first, renamed, undone = kafka.read("events")["all-1"]
+    assert first["version"] < renamed["version"] < undone["version"]
+    assert (renamed["title"], undone["title"]) == ("车库进水", first["title"])
