@@ -18,6 +18,7 @@ class AlertPhrases:
     muted: str
     undone: str
     replaying: str
+    compared_since: str
     backtest_headings: tuple[str, ...]
     no_alerts: str
     valid: str
@@ -42,6 +43,8 @@ _ENGLISH = AlertPhrases(
     muted="Muted {}.",
     undone="Taken back for {}.",
     replaying="Replaying",
+    compared_since="Retention has dropped older text, so only the alerts from {:%Y-%m-%d %H:%M} "
+    "are compared, and the replay's baselines start afresh.",
     backtest_headings=("Change", "Fired", "Severity", "Critical at", "Title and rule"),
     no_alerts="There are no alerts, with these settings or in the store.",
     valid="The settings are valid.",
@@ -63,6 +66,8 @@ _CHINESE = AlertPhrases(
     muted="已静音 {}。",
     undone="已撤销对 {} 的操作。",
     replaying="回放中",
+    compared_since="较早的正文已按保留期限删除，因此只对比 {:%Y-%m-%d %H:%M} 起的告警，"
+    "回放的基线也从头算起。",
     backtest_headings=("变化", "触发时间", "级别", "升为严重", "标题与规则"),
     no_alerts="按此配置没有告警，库中也没有。",
     valid="配置有效。",

@@ -44,11 +44,7 @@ def backtest(
     with Store(settings.db.get_secret_value(), create=False) as store, store.read() as connection:
         spare(output, store)
         if since := replay.compared_since(Queries(connection)):
-            say(
-                "Retention has dropped older text, so only the alerts from "
-                f"{settings.calendar().local(since):%Y-%m-%d %H:%M} are compared, "
-                "and the replay's baselines start afresh."
-            )
+            say(alert_phrases(lang).compared_since.format(settings.calendar().local(since)))
         with progress() as show:
 
             def report(posts: int) -> None:
