@@ -20,8 +20,8 @@ _TOP, _AXIS = 18, 22  # pixels above and below the plot
 _TICK_HOURS = (1, 2, 4, 6, 12)
 _MOST_TICKS = 8
 _LEAST_SHARE = 0.2  # at the top of an axis, lest one post look like a surge
-_HEADROOM = 1.4  # a wider interval is cut off, lest it flatten what was observed
-_MARK_ROWS, _MARK_GAP = 4, 2.5  # percent
+_HEADROOM = 1.25  # a wider interval is cut off, lest it flatten what was observed
+_MARK_ROWS, _MARK_TOP, _MARK_GAP = 4, 8, 2.5  # the top in pixels, the gap in percent
 
 
 class Column(NamedTuple):
@@ -57,6 +57,10 @@ class Mark(NamedTuple):
     href: str | None = None
     tone: str = "accent"
     label: str = ""
+
+    @property
+    def radius(self) -> float:
+        return 7.5 if self.label else 4
 
 
 def number(value: float | None) -> str:
@@ -100,13 +104,17 @@ def time_chart(
 ) -> Markup:
     """Draw amounts, or with `share` parts of one, over time. `label` is for screen readers."""
     values = [sum(column.parts.values()) for column in columns]
+    observed = max(values, default=0)
     values += [value for line in lines for _, value in line.points if value is not None]
     highest = max((value for value in values if not isnan(value)), default=0)
     widest = max((high for band in bands for *_, high in band.points if not isnan(high)), default=0)
-    if highest and not share and not any("solid" in band.tone for band in bands):
-        widest = min(widest, _HEADROOM * highest)
+    if observed:
+        widest = min(widest, _HEADROOM * observed)
     levels = _levels(max(highest, widest, _LEAST_SHARE * share), share, height)
-    plot = _Plot(span, levels[-1], height - _AXIS)
+    placed = [*_placed(span, marks)]
+    room = max((round(y) for _, y in placed), default=_MARK_TOP) - _MARK_TOP
+    height += room
+    plot = _Plot(span, levels[-1], _TOP + room, height - _AXIS)
     stretched = {"viewBox": f"0 0 100 {height}", "preserveAspectRatio": "none", "height": height}
     chart = tag(
         "svg",
@@ -116,7 +124,7 @@ def time_chart(
         *map(plot.column, columns),
         tag("svg", *map(plot.line, lines), class_="drawn", **stretched),
         *(dot for line in lines for dot in plot.dots(line)),
-        *plot.marks(m for m in sorted(marks, key=itemgetter(0)) if span.start <= m.at < span.end),
+        *(plot.mark(mark, y) for mark, y in placed),
         width="100%",
         height=height,
         role="group",
@@ -172,13 +180,14 @@ def legend(entries: Iterable[tuple[str, str, str | None]]) -> Markup:
 class _Plot:
     span: Period
     top: float
+    ceiling: int
     floor: int
 
     def x(self, time: float) -> float:
         return min(max(100 * (time - self.span.start) / (self.span.end - self.span.start), 0), 100)
 
     def y(self, value: float) -> float:
-        return self.floor - (self.floor - _TOP) * min(value / self.top, 1)
+        return self.floor - (self.floor - self.ceiling) * min(value / self.top, 1)
 
     def level(self, value: float, text: str) -> Markup:
         y = round(self.y(value)) + 0.5
@@ -222,21 +231,26 @@ class _Plot:
         path = f"M{self._joined(highs + lows)}z" if highs else ""
         return tag("path", d=path, class_=f"band {band.tone}")
 
-    def marks(self, marks: Iterable[Mark]) -> Iterator[Markup]:
-        """Draw marks, given in time order. One that would cover another goes a row lower."""
-        taken = [-100.0] * _MARK_ROWS
-        for mark in marks:
-            at, radius = self.x(mark.at), 7.5 if mark.label else 4
-            free = (row for row, last in enumerate(taken) if at - last >= _MARK_GAP * radius / 7.5)
-            row = next(free, taken.index(min(taken)))
-            taken[row], x, y = at, f"{at:.2f}%", 8 + row * (2 * radius + 1)
-            stem = tag("line", x1=x, x2=x, y1=y, y2=self.floor)
-            head = tag("circle", cx=x, cy=y, r=radius)
-            label = tag("text", mark.label, x=x, y=y + 3.5, text_anchor="middle")
-            yield linked(mark.href, mark.text, stem, head, label, class_=f"mark {mark.tone}")
+    def mark(self, mark: Mark, y: float) -> Markup:
+        x = f"{self.x(mark.at):.2f}%"
+        stem = tag("line", x1=x, x2=x, y1=y, y2=self.floor)
+        head = tag("circle", cx=x, cy=y, r=mark.radius)
+        label = tag("text", mark.label, x=x, y=y + 3.5, text_anchor="middle")
+        return linked(mark.href, mark.text, stem, head, label, class_=f"mark {mark.tone}")
 
     def _joined(self, points: Iterable[tuple[float, float]]) -> str:
         return "L".join(f"{self.x(time):.2f} {self.y(value):.1f}" for time, value in points)
+
+
+def _placed(span: Period, marks: Iterable[Mark]) -> Iterator[tuple[Mark, float]]:
+    """Give each mark its height. One that would cover another goes a row lower."""
+    taken = [-100.0] * _MARK_ROWS
+    for mark in sorted((m for m in marks if span.start <= m.at < span.end), key=itemgetter(0)):
+        at, gap = 100 * (mark.at - span.start) / (span.end - span.start), mark.radius / 7.5
+        free = (row for row, last in enumerate(taken) if at - last >= _MARK_GAP * gap)
+        row = next(free, taken.index(min(taken)))
+        taken[row] = at
+        yield mark, _MARK_TOP + row * (2 * mark.radius + 1)
 
 
 def _runs(line: Line) -> Iterator[list[tuple[float, float]]]:
@@ -250,7 +264,8 @@ def _levels(highest: float, share: bool, height: int) -> list[float]:
     most = 4 if height >= 150 else 2
     rough = max(highest / most, 0.01 if share else 1)
     unit = 10 ** floor(log10(rough))
-    factors = (1, 2, 2.5, 5, 10) if unit >= 10 or (share and unit >= 0.1) else (1, 2, 5, 10)
+    every = (1, 2, 2.5, 5, 10) if share else (1, 1.5, 2, 2.5, 3, 4, 5, 10)
+    factors = [f for f in every if f % 1 == 0 or unit >= (0.1 if share else 10)]
     step = next(unit * factor for factor in factors if unit * factor >= rough)
     return [step * at for at in range(max(ceil(highest / step - 1e-9), 1) + 1)]
 

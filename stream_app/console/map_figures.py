@@ -180,6 +180,7 @@ def _graticule(frame: Box) -> Iterator[Markup]:
         x, _ = _place(frame, lon := at * step, 0)
         if abs(lon) <= 180:
             yield tag("line", x1=x, x2=x, y2="100%")
+        if abs(lon) <= 180 and frame.east - lon > step / 2:  # where the label has room
             yield tag("text", f"{abs(lon):g}°{'EW'[lon < 0]}", x=x, y="100%", dx=3, dy=-5)
     for at in range(ceil(frame.south / step), floor(frame.north / step) + 1):
         _, y = _place(frame, 0, lat := at * step)

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 from fastapi import Depends, Path, Query
 from pydantic import BeforeValidator, Field
 
+from models.figures.figure import group_key
 from producers.regions import region_name
 from stream_app.console.cards import Sentiment
 from stream_app.console.problems import Problem
@@ -25,6 +26,7 @@ MAX_SEARCH = 500
 
 _KEY = "^[0-9a-f]{32}$"
 _DEGREES = r"-?[0-9]{1,3}(\.[0-9]{1,20})?"
+_FIGURE = "[a-z]+:[^:]*:[0-9]{1,18}"
 _OPERATORS = re.compile(r"(?<![A-Za-z])(AND|OR|NOT|NEAR)(?![A-Za-z])|[|｜]")
 
 Key = Annotated[str, Path(pattern=_KEY, description="The post's `key`.")]
@@ -52,6 +54,9 @@ class Choice:
     topic: Annotated[list[_Name] | None, _Filled, _several("A topic's id.")] = None
     focus: Annotated[str, _one("A focus's id, or a named focus's name.")] = ""
     development: Annotated[str, _one("The id of a development that the posts carry.")] = ""
+    figure: Annotated[
+        str, _one("With `event`: KIND:GROUP:COUNT, as in `dead::2`.", pattern=f"^({_FIGURE})?$")
+    ] = ""
     alert: Annotated[str, _one("The id of an alert that cites the posts.")] = ""
     sentiment: Annotated[list[Sentiment] | None, _Filled, _several("As corrected.")] = None
     voice: Annotated[list[_Voice] | None, _Filled, _several("The form of the text.")] = None
@@ -94,6 +99,7 @@ def post_filter(scope: Scope, choice: Choice) -> PostFilter:
         topics=tuple(models[0]),
         dmmot_topics=tuple(models[1]),
         focus=focus or choice.focus or None,
+        figure=_figure(choice),
         development=development,
         numbers=_numbers(scope, choice),
         ids=tuple(choice.id or ()),
@@ -140,6 +146,15 @@ def standing_event(scope: Scope, event_id: str) -> int:
 def _numbered(scope: Scope, kind: str, name: str) -> int | None:
     found = re.fullmatch(rf"{re.escape(scope.watch)}-{kind}([0-9]{{1,18}})", name)
     return int(found[1]) if found else None
+
+
+def _figure(choice: Choice) -> tuple[str, str, int] | None:
+    if not choice.figure:
+        return None
+    if not choice.event:
+        raise Problem(400, "posts.figure_alone")
+    kind, group, count = choice.figure.split(":")
+    return kind, group_key(group), int(count)
 
 
 def _numbers(scope: Scope, choice: Choice) -> tuple[int, ...] | None:

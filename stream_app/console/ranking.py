@@ -7,9 +7,11 @@ from functools import partial
 from typing import Literal
 
 from models.events.stages import Stage, stage
+from stream_app.console.alarms import open_alerts
 from stream_app.console.scope import Scope
 from stream_app.console.shapes import Counts, View, Voices
 from stream_app.console.trend import total
+from stream_app.delivery.channel import SEVERITIES, Severity
 from stream_app.names import event_name
 from stream_app.pipeline.windows import HOUR, Period
 from stream_app.store.bulk import StoredRow
@@ -36,6 +38,8 @@ class EventRow(View):
     stage: Stage
     retired: bool
     """Whether it has been idle for so long that it takes no more posts."""
+    alert: Severity | None
+    """The gravest of its open alerts."""
     counts: Counts
     """Of the period."""
     voices: Voices
@@ -56,7 +60,7 @@ def event_rows(scope: Scope, roots: Sequence[int], period: Period) -> list[Event
     titles, stored = scope.titles(roots), scope.overview.events(roots)
     hours, stages = scope.overview.event_hours(roots, period), _stages(scope, [*stored.values()])
     part = -((period.start - period.end) // (_SPARKS * HOUR)) * HOUR
-    rows = []
+    rows, alerted = [], _alerted(scope)
     for root in roots:
         parts = [0] * -((period.start - period.end) // part)
         for hour, count, *_ in hours[root]:
@@ -71,12 +75,21 @@ def event_rows(scope: Scope, roots: Sequence[int], period: Period) -> list[Event
                 last_seen=scope.time(stored[root].last_seen),
                 stage=stages[root],
                 retired=stored[root].ended is not None,
+                alert=alerted.get(root),
                 counts=Counts.of(sums),
                 voices=Voices.of(sums),
                 trend=parts,
             )
         )
     return rows
+
+
+def _alerted(scope: Scope) -> dict[int, Severity]:
+    alerts = [stored.alert for stored in open_alerts(scope)]
+    alerts.sort(key=lambda alert: SEVERITIES.index(alert.latest.severity))
+    grades = {number: alert.latest.severity for alert in alerts for number in alert.events}
+    found = [(e.root, grades[e.id]) for e in scope.overview.events(grades).values()]
+    return dict(sorted(found, key=lambda pair: SEVERITIES.index(pair[1])))
 
 
 def _stages(scope: Scope, stored: Sequence[StoredRow]) -> dict[int, Stage]:

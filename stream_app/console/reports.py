@@ -14,7 +14,7 @@ from stream_app.console.samples import samples
 from stream_app.console.scope import Scope
 from stream_app.console.shapes import Counts, View, Voices
 from stream_app.console.summaries import SummaryView, summary_views
-from stream_app.console.themes import Cloud, Theme, Themes, cloud, lived
+from stream_app.console.themes import Cloud, Theme, Themes, cloud, lived, sample
 from stream_app.console.trend import Trend, total, trend
 from stream_app.console.ui import Ui, stamp
 from stream_app.console.views.events import EventDetail, event
@@ -102,9 +102,12 @@ def _on_period(scope: Scope) -> Report:
     scope = replace(scope, period=(period := lived(scope)), preset=None)
     hours, fired = scope.overview.hours(period), scope.overview.alerts_in(period)
     alerts = _chosen(scope, stored_alerts(scope, [row.id for row in fired[:_WEIGHED]]))
+    themes = Themes(scope)
     return Report(
         watch=scope.watch,
-        title=scope.t("report.title", watch=scope.watch),
+        title=scope.t(
+            "report.title" if scope.watch == "all" else "report.watch_title", watch=scope.watch
+        ),
         start=scope.time(period.start),
         end=scope.time(period.end),
         data_time=scope.time(scope.now),
@@ -113,13 +116,13 @@ def _on_period(scope: Scope) -> Report:
         trend=trend(scope, hours, period, ahead=True),
         alert_count=len(fired),
         alerts=alerts,
-        cloud=cloud(scope, PostFilter(period=period)),
-        survey=_survey(scope, alerts),
+        cloud=cloud(themes.sample),
+        survey=_survey(scope, themes, alerts),
     )
 
 
-def _survey(scope: Scope, alerts: Sequence[AlertView]) -> Survey:
-    period, themes = scope.period, Themes(scope)
+def _survey(scope: Scope, themes: Themes, alerts: Sequence[AlertView]) -> Survey:
+    period = scope.period
     earlier = Period(2 * period.start - period.end, period.start)
     posted = scope.queries.span(scope.watch_id)
     begun = posted and posted.start < earlier.start + HOUR
@@ -174,7 +177,7 @@ def _on_event(scope: Scope, event_id: str) -> Report:
         trend=found.timeline,
         alert_count=len(found.alerts),
         alerts=_chosen(scope, stored_alerts(scope, [alert.id for alert in found.alerts])),
-        cloud=cloud(scope, wanted),
+        cloud=cloud(sample(scope, wanted)),
         event=found,
     )
 

@@ -14,6 +14,7 @@ from stream_app.console.ui import stamp
 from stream_app.jobs.briefing import term
 from stream_app.names import focus_name, topic_name
 from stream_app.pipeline.windows import DAY, HOUR, Period
+from stream_app.store.bulk import StoredRow
 from stream_app.store.findings import TopicRow
 from stream_app.store.overview import HourRow
 from stream_app.store.search_filter import PostFilter
@@ -22,6 +23,7 @@ from stream_app.studies.topic_spans import TopicSpan
 
 _WINDOWED = range(36 * HOUR, 4 * DAY + 1)  # lengths whose foci go by window, though hours would fit
 _SAMPLE, _WORDS = 1500, 60
+_LEAST_TOLD = 5  # sampled posts of one event, before a focus takes its title
 
 
 class Theme(View):
@@ -87,6 +89,10 @@ class Themes:
         _, *later = self._scope.calendar.periods("window", self.span)
         return [self.span.start, *(window.start for window in later), self.span.end]
 
+    @cached_property
+    def sample(self) -> list[StoredRow]:
+        return sample(self._scope, PostFilter(period=self.span))
+
     def fitted(self, model: str) -> TopicSpan:
         """A window's posts are labelled by the fit at its end."""
         if model not in self._spans:
@@ -95,11 +101,27 @@ class Themes:
         return self._spans[model]
 
     def foci(self, most: int) -> list[Theme]:
-        hours, titles = self._subjects.hours("focus", self.span), self.fitted("ktf-btm")
+        hours = self._subjects.hours("focus", self.span)
         return [
-            self._theme(focus_name(self._scope.watch, n), titles.focus_title(n), hours[str(n)])
+            self._theme(focus_name(self._scope.watch, n), self.focus_title(n), hours[str(n)])
             for n in _leading(hours)[:most]
         ]
+
+    def focus_title(self, focus: int) -> str:
+        """As in a summary, a focus that is mostly one event goes by that event's title."""
+        root = self._stories.get(focus)
+        told = self._scope.titles([root])[root].title if root else ""
+        return told or self.fitted("ktf-btm").focus_title(focus)
+
+    @cached_property
+    def _stories(self) -> dict[int, int]:
+        """Give each event to one focus at most: that with most of its posts."""
+        sizes, stories = Counter(post.focus for post in self.sample), dict[int, int]()
+        pairs = Counter((post.focus, post.root) for post in self.sample if post.focus and post.root)
+        for (focus, root), posts in pairs.most_common():
+            if posts >= _LEAST_TOLD and 2 * posts > sizes[focus] and root not in stories.values():
+                stories[focus] = root
+        return stories
 
     def named(self) -> list[Theme]:
         """Give the sensitive foci and the user's own, with or without posts."""
@@ -164,11 +186,14 @@ def focus_names(scope: Scope) -> list[str]:
     return [*SENSITIVE_FOCI, *(focus.name for focus in scope.settings.foci)]
 
 
-def cloud(scope: Scope, wanted: PostFilter) -> Cloud:
+def sample(scope: Scope, wanted: PostFilter) -> list[StoredRow]:
+    return Subjects(scope.connection, scope.watch_id).sample(wanted, _SAMPLE)
+
+
+def cloud(posts: Sequence[StoredRow]) -> Cloud:
     """Count each word once a post, leaving out numbers, lone characters and the like."""
-    posts = Subjects(scope.connection, scope.watch_id).sample(wanted, _SAMPLE)
     held: dict[str, Counter[str]] = defaultdict(Counter)
-    for words, sentiment in posts:
+    for words, sentiment, *_ in posts:
         held[sentiment].update(set(words.split()))
     every = sum(held.values(), Counter[str]())
     common = sorted((w for w, n in every.items() if n > 1 and w[1:]), key=lambda w: (-every[w], w))

@@ -1,17 +1,19 @@
 """Volume and sentiment over a period, and their two charts."""
 
 from bisect import bisect
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 from itertools import pairwise
 
+import numpy as np
 from markupsafe import Markup
 
 from stream_app.console.figures import Band, Column, Line, Mark, number, percent, time_chart
 from stream_app.console.scope import Scope, step_for
 from stream_app.console.shapes import Counts, View
 from stream_app.console.ui import Ui, stamp
-from stream_app.pipeline.windows import DAY, Calendar, Period
+from stream_app.pipeline.windows import DAY, HOUR, Calendar, Period
 from stream_app.store.overview import HourRow
 from stream_app.store.schema import MEASURES
 from stream_app.trends.series import NEGATIVE_SHARE, VOLUME
@@ -20,6 +22,9 @@ LEAST_SCORED = 5
 """A share of fewer posts is mostly chance, and is not drawn."""
 
 _MOST_DAYS = 200  # columns
+_MINUTE = HOUR // 60
+_WIDTHS, _MOST_COLUMNS = (5 * _MINUTE, 10 * _MINUTE, 15 * _MINUTE, 30 * _MINUTE), 48
+_LONGEST_BY_MINUTES, _MOST_READ = 12 * HOUR, 20_000  # posts
 _TONES = ("negative", "neutral", "positive", "unscored")
 
 
@@ -41,31 +46,49 @@ class Prospect(View):
 
 class Trend(View):
     step: str
-    """hour, window or day. Over a long period, a bucket holds several days."""
+    """minutes, hour, window or day. Over a long period, a bucket holds several days."""
     buckets: list[Bucket]
     forecast: list[Prospect]
+
+    @property
+    def width(self) -> int:
+        """Of a whole column, in milliseconds."""
+        return max(end - start for start, end in map(_period, self.buckets))
 
 
 def trend(scope: Scope, hours: Iterable[HourRow], period: Period, ahead: bool = False) -> Trend:
     """Sum hours into columns. With `ahead`, add the watch's forecast if the period reaches now."""
-    step, cuts = step_for(period), _cuts(scope.calendar, period)
-    rows: list[list[HourRow]] = [[] for _ in cuts[1:]]
-    for row in hours:
-        if period.start <= row[0] < period.end:
-            rows[bisect(cuts, row[0]) - 1].append(row)
-    buckets = [
-        Bucket(start=scope.time(start), end=scope.time(end), **dict(Counts.of(total(own))))
-        for (start, end), own in zip(pairwise(cuts), rows, strict=True)
-    ]
-    forecast = []
+    step, forecast = step_for(period), []
     if ahead and period.start <= scope.now < period.end:
-        horizon = scope.now + (period.end - period.start) // 3
+        horizon = _horizon(period)
         forecast = [
             Prospect(**row._asdict() | {"start": scope.time(row.start), "end": scope.time(row.end)})
             for row in scope.overview.forecasts("day" if step == "day" else "window", scope.now)
             if row.start < horizon
         ]
+    buckets = _buckets(scope, hours, _cuts(scope.calendar, period))
     return Trend(step=step, buckets=buckets, forecast=forecast)
+
+
+def close_trend(
+    scope: Scope,
+    hours: Sequence[HourRow],
+    period: Period,
+    root: int | None = None,
+    ahead: bool = False,
+) -> Trend:
+    """Give the watch's trend or one event's, by minutes where a few hours are busy enough."""
+    whole, length = trend(scope, hours, period, ahead), period.end - period.start
+    posts = Counter[int]()
+    for hour, count, *_ in hours:
+        posts[hour] += count
+    finest = max(length / _MOST_COLUMNS, LEAST_SCORED * HOUR / max([1, *posts.values()]))
+    width = next((width for width in _WIDTHS if width >= finest), None)
+    if not width or length > _LONGEST_BY_MINUTES or posts.total() > _MOST_READ:
+        return whole
+    cuts = [*range(period.start, period.end, width), period.end]
+    buckets = _buckets(scope, scope.overview.moments(period, root), cuts)
+    return whole.model_copy(update={"step": "minutes", "buckets": buckets})
 
 
 def total(hours: Sequence[HourRow]) -> list[int]:
@@ -87,8 +110,7 @@ def volume_chart(
         for bucket in trend.buckets
         if bucket.posts
     ]
-    width = max(end - start for start, end in map(_period, trend.buckets))
-    tips, lines, bands = _forecast(ui, trend, VOLUME, width)
+    tips, lines, bands = _forecast(ui, trend, VOLUME, trend.width)
     label = ui.t("trend.volume")
     return time_chart(ui, _span(trend), label, tips + columns, lines, bands, marks, height=height)
 
@@ -126,9 +148,23 @@ def _forecast(
         tips.append(Column(start, end, tip=tip))
     if not points:
         return [], [], []
-    points = [(tips[0].start, *points[0][1:]), *points, (tips[-1].end, *points[-1][1:])]
-    middle = Line([(time, value) for time, value, _, _ in points], dashed=True)
-    return tips, [middle], [Band([(time, low, high) for time, _, low, high in points])]
+    first, last = max(tips[0].start, ui.scope.now if ui.scope else 0), _span(trend).end
+    middles, *series_values = zip(*points, strict=True)
+    times = [first, *(time for time in middles if first < time < last), last]
+    value, low, high = (np.interp(times, middles, own).tolist() for own in series_values)
+    middle = Line([*zip(times, value, strict=True)], dashed=True)
+    return tips, [middle], [Band([*zip(times, low, high, strict=True)])]
+
+
+def _buckets(scope: Scope, rows: Iterable[HourRow], cuts: Sequence[int]) -> list[Bucket]:
+    held: list[list[HourRow]] = [[] for _ in cuts[1:]]
+    for row in rows:
+        if cuts[0] <= row[0] < cuts[-1]:
+            held[bisect(cuts, row[0]) - 1].append(row)
+    return [
+        Bucket(start=scope.time(start), end=scope.time(end), **dict(Counts.of(total(own))))
+        for (start, end), own in zip(pairwise(cuts), held, strict=True)
+    ]
 
 
 def _posts(ui: Ui, bucket: Bucket, filters: dict[str, object]) -> str | None:
@@ -145,8 +181,14 @@ def _period(item: Bucket | Prospect) -> Period:
 
 
 def _span(trend: Trend) -> Period:
-    items: list[Bucket | Prospect] = [trend.buckets[-1], *trend.forecast]
-    return Period(stamp(trend.buckets[0].start), max(stamp(item.end) for item in items))
+    seen = Period(stamp(trend.buckets[0].start), stamp(trend.buckets[-1].end))
+    ahead = max([seen.end, *(stamp(prospect.end) for prospect in trend.forecast)])
+    return Period(seen.start, min(ahead, _horizon(seen)))
+
+
+def _horizon(period: Period) -> int:
+    """A forecast takes at most a fifth of a chart."""
+    return period.end + (period.end - period.start) // 4
 
 
 def _cuts(calendar: Calendar, period: Period) -> list[int]:

@@ -9,6 +9,7 @@ from sqlalchemy import ColumnElement, Connection, Select, func, select, union_al
 from stream_app.delivery.channel import Rule
 from stream_app.pipeline.windows import ALWAYS, Period
 from stream_app.store.bulk import StoredRow, parameter, summed
+from stream_app.store.rollups import measures
 from stream_app.store.schema import (
     HAS_TEXT,
     MEASURES,
@@ -20,6 +21,7 @@ from stream_app.store.schema import (
     region_hours,
     summaries,
 )
+from stream_app.store.search_filter import PostFilter
 from stream_app.store.trends import ForecastRow, Trends
 
 HourRow = tuple[int, ...]
@@ -35,6 +37,18 @@ class Overview:
     def hours(self, period: Period) -> list[HourRow]:
         rows = self._connection.execute(_HOURS, {"w": self._watch} | period._asdict())
         return [*map(tuple, rows)]
+
+    def moments(self, period: Period, root: int | None = None) -> list[HourRow]:
+        """Give a row for each post of the watch or of one event: its time, and its counts."""
+        chosen = PostFilter(period=period, event=root)
+        query = (
+            select(posts.c.created_at, memberships.c.copy, posts.c.sentiment)
+            .join_from(memberships, posts, posts.c.key == memberships.c.post)
+            .where(memberships.c.watch == self._watch, *chosen.subjects(self._watch))
+            .where(memberships.c.post.between(*chosen.key_bounds()))
+        )
+        rows = self._connection.execute(query)
+        return [(time, *measures(label, None, None, copy)) for time, copy, label in rows]
 
     def forecasts(self, step: str, now: int) -> list[ForecastRow]:
         return Trends(self._connection, self._watch).outlook(step, now)

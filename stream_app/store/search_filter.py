@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from operator import eq
 from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import ColumnElement, func, literal, select
 
 from stream_app.pipeline.windows import ALWAYS, Period
 from stream_app.query.tree import Query
-from stream_app.store.schema import HAS_TEXT, echoes, events, labels, memberships, posts
+from stream_app.store.schema import HAS_TEXT, claims, echoes, events, labels, memberships, posts
 from stream_app.store.search_index import FACETS
 
 Sort = Literal["newest", "oldest", "shared", "negative", "positive"]
@@ -37,6 +38,8 @@ class PostFilter:
     dmmot_topics: tuple[int, ...] = ()
     focus: int | str | None = None
     """A group of topics by its number, or a named focus."""
+    figure: tuple[str, str, int] | None = None
+    """The kind, group's key and count that the `event`'s posts must state."""
     development: int | None = None
     numbers: tuple[int, ...] | None = None
     """Sequence numbers."""
@@ -54,8 +57,8 @@ class PostFilter:
 
     def facets(self) -> dict[str, tuple[str | int, ...]]:
         """Give the parts that the search index can answer, by column."""
-        given: tuple[tuple[str | int, ...], ...]
-        given = self.sources, self.regions, self.sentiments, self.ids, self.fingerprints
+        given: list[tuple[str | int, ...]]
+        given = [self.sources, self.regions, self.sentiments, self.ids, self.fingerprints]
         return {column: values for column, values in zip(FACETS, given, strict=True) if values}
 
     def key_bounds(self) -> tuple[bytes, bytes]:
@@ -90,6 +93,10 @@ class PostFilter:
             root = select(asked.root).where(asked.watch == watch, asked.id == self.event)
             family = select(kin.id).where(kin.watch == watch, kin.root == root.scalar_subquery())
             sets.append(own.where(member.event.in_(family)))
+            if self.figure:
+                stated = map(eq, claims.c["kind", "whom", "count"], self.figure)
+                theirs = claims.c.watch == watch, claims.c.event.in_(family)
+                sets.append(select(claims.c.sequence).where(*theirs, *stated))
         if self.development is not None:
             carried = echoes.c.watch == watch, echoes.c.development == self.development
             sets.append(select(echoes.c.sequence).where(*carried))

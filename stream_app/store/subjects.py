@@ -11,6 +11,7 @@ from stream_app.store.overview import HourRow
 from stream_app.store.schema import (
     HAS_TEXT,
     MEASURES,
+    events,
     labels,
     memberships,
     posts,
@@ -50,13 +51,23 @@ class Subjects:
         return {name: sums for name, *sums in sorted(rows, key=lambda row: (-row[1], row[0]))}
 
     def sample(self, wanted: PostFilter, most: int) -> list[StoredRow]:
-        """Give `words` and `sentiment` of some posts, spread evenly: no copies or promotion."""
+        """Give some posts' `words`, `sentiment`, `focus` and `root`.
+
+        They are spread evenly, and none is a copy or promotion.
+        """
         spoken = ~memberships.c.copy, memberships.c.voice.is_distinct_from("promotion")
         query = self._members(wanted.period).where(*spoken, *wanted.subjects(self._watch))
         keys = self._connection.scalars(query.order_by(_KEY)).all()
         count = min(len(keys), most)
         chosen = [keys[at * len(keys) // count] for at in range(count)]
-        read = select(*posts.c["words", "sentiment"]).where(posts.c.key.in_(VALUES), HAS_TEXT)
+        watch, key = self._watch, posts.c.key
+        read = (
+            select(*posts.c["words", "sentiment"], labels.c.focus, events.c.root)
+            .outerjoin_from(posts, memberships, and_(memberships.c.watch == watch, key == _KEY))
+            .outerjoin(events, and_(events.c.watch == watch, events.c.id == memberships.c.event))
+            .outerjoin(labels, and_(labels.c.watch == watch, labels.c.post == key))
+            .where(key.in_(VALUES), HAS_TEXT)
+        )
         return [*matching(self._connection, read, chosen)]
 
     def located(self, period: Period, most: int) -> Sequence[StoredRow]:

@@ -139,9 +139,9 @@ def test_keys_walk_a_chart_and_choices_last(desk, town, visit):
     page.locator(".chart > svg").first.focus()
     page.keyboard.press("ArrowRight")
     page.keyboard.press("ArrowRight")
-    expect(page.locator("#tip")).to_contain_text("10:00–11:00")
+    expect(page.locator("#tip")).to_contain_text("09:10–09:20")
     page.keyboard.press("Enter")
 
-    page.wait_for_url(re.compile("start=2025-03-01T10:00&end=2025-03-01T11:00"))
+    page.wait_for_url(re.compile("start=2025-03-01T09:10&end=2025-03-01T09:20"))
     expect(page.locator("h1")).to_have_text("Posts")
     assert page.evaluate("getComputedStyle(document.documentElement).colorScheme") == "light"

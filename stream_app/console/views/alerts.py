@@ -13,7 +13,7 @@ from stream_app.console.ranking import EventRow, event_rows
 from stream_app.console.routing import action, view
 from stream_app.console.scope import Scope
 from stream_app.console.shapes import Body, Limit, Offset, Paged, paged
-from stream_app.console.trend import Trend, trend
+from stream_app.console.trend import Trend, close_trend
 from stream_app.console.ui import stamp
 from stream_app.pipeline.windows import HOUR, Period
 from stream_app.store.alerts import StoredAlert
@@ -23,7 +23,7 @@ router = APIRouter(tags=["alerts"])
 AlertId = Annotated[str, Path(max_length=300, examples=["all-burst-3141"])]
 
 _MOST_EVENTS = 10
-_LEAD_IN, _LEAD_OUT = 6 * HOUR, 2 * HOUR
+_MARGIN = 2 * HOUR
 
 
 class AlertDetail(AlertView):
@@ -66,14 +66,15 @@ def alerts(
 def alert(scope: Scope, alert_id: AlertId) -> AlertDetail:
     """Give an alert, with its evidence, its history and its messages."""
     found = alert_view(scope, _stored(scope, alert_id))
-    ended = min(stamp(found.resolved_at) + _LEAD_OUT, scope.now) if found.resolved_at else scope.now
-    first, last = stamp(found.fired_at) - _LEAD_IN, max(ended, stamp(found.history[-1].at))
+    ended = min(stamp(found.resolved_at) + _MARGIN, scope.now) if found.resolved_at else scope.now
+    first, last = stamp(found.fired_at) - _MARGIN, max(ended, stamp(found.history[-1].at))
     period = Period(scope.calendar.hour(first), scope.calendar.hour(last) + HOUR)
     roots = [scope.number(event) for event in found.event_ids[:_MOST_EVENTS]]
-    hours = scope.overview.event_hours(roots[:1], period)[roots[0]] if roots else None
+    root, overview = next(iter(roots), None), scope.overview
+    hours = overview.event_hours([root], period)[root] if root else overview.hours(period)
     return AlertDetail(
         **dict(found),
-        trend=trend(scope, scope.overview.hours(period) if hours is None else hours, period),
+        trend=close_trend(scope, hours, period, root),
         events=event_rows(scope, roots, period),
     )
 

@@ -15,7 +15,7 @@ from stream_app.console.routing import view
 from stream_app.console.samples import Samples, samples
 from stream_app.console.scope import Scope
 from stream_app.console.shapes import Limit, Offset, Paged, View, paged
-from stream_app.console.trend import Trend, trend
+from stream_app.console.trend import Trend, close_trend
 from stream_app.names import event_name
 from stream_app.pipeline.windows import DAY, HOUR, Period
 from stream_app.store.bulk import StoredRow
@@ -24,7 +24,7 @@ router = APIRouter(tags=["events"])
 
 EventId = Annotated[str, Path(max_length=100, examples=["all-3141"])]
 
-_SHORTEST = 6 * HOUR  # of a chart
+_SHORTEST = 2 * HOUR  # of a chart
 _NEIGHBOURS = 12
 _MOST_MERGES = 200
 
@@ -100,7 +100,7 @@ def event(scope: Scope, event_id: EventId) -> EventDetail:
     regions, posts = scope.memo(("posts", root, scope.period), from_posts, size)
     return EventDetail(
         **dict(row),
-        timeline=trend(scope, hours, scope.period),
+        timeline=close_trend(scope, hours, scope.period, root),
         story=story(scope, root),
         regions=[Region(name=name or None, posts=count) for name, count in regions.items()],
         posts=posts,

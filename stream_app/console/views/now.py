@@ -18,7 +18,7 @@ from stream_app.console.ranking import EventRow, event_rows, ranked
 from stream_app.console.routing import view
 from stream_app.console.scope import Scope
 from stream_app.console.shapes import Counts, Paged, View, Voices
-from stream_app.console.trend import Trend, total, trend
+from stream_app.console.trend import Trend, close_trend, total
 from stream_app.console.views.review import ItemView, review
 from stream_app.jobs.summary import Summary
 from stream_app.pipeline.windows import DAY, HOUR, Period
@@ -102,7 +102,7 @@ def now(scope: Scope) -> Now:
         last_hour=Counts.of(total(scope.overview.hours(Period(whole, whole + HOUR)))),
         last_hour_start=scope.time(whole),
         voices=Voices.of(total(hours)),
-        trend=trend(scope, hours, period, ahead=True),
+        trend=close_trend(scope, hours, period, ahead=True),
         events=event_rows(scope, ranked(scope, period, _EVENTS), period),
         summary=_latest(scope),
         feed=[post_view(scope, row) for row in feed.rows],

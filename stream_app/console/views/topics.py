@@ -11,7 +11,7 @@ from stream_app.console.problems import Problem
 from stream_app.console.routing import view
 from stream_app.console.scope import Scope
 from stream_app.console.shapes import Counts, Limit, Offset, Paged, View, paged
-from stream_app.console.themes import Cloud, Theme, Themes, TimedTopic, cloud, focus_names
+from stream_app.console.themes import Cloud, Theme, Themes, TimedTopic, cloud, focus_names, sample
 from stream_app.console.trend import Trend, total, trend
 from stream_app.jobs.briefing import term
 from stream_app.names import topic_name
@@ -72,7 +72,7 @@ def topics(scope: Scope, cursor: Offset = 0, limit: Limit = 9) -> TopicsView:
         sensitive=themes.named(),
         columns=[*map(scope.time, themes.columns)],
         topics=paged(themes.timed(cursor, limit + 1), cursor, limit),
-        cloud=cloud(scope, PostFilter(period=scope.period)),
+        cloud=cloud(themes.sample),
     )
 
 
@@ -93,7 +93,7 @@ def topic(scope: Scope, topic_id: Annotated[str, Path(max_length=128)]) -> Topic
 
     fitted, title, members, into = themes.fitted(model), term(topic_id, scope.language), [], None
     if kind == "focus":
-        title = fitted.focus_title(number)
+        title = themes.focus_title(number)
         members = [*dict.fromkeys(row.id for row in fitted.rows if row.focus == number)]
     elif kind != "named":
         title, into = fitted.title(number), life[-1].merged_into if life else None
@@ -115,6 +115,6 @@ def topic(scope: Scope, topic_id: Annotated[str, Path(max_length=128)]) -> Topic
         curve=themes.timed_topic(number, hours) if kind == "dmmot" else None,
         topics=[Part(id=topic_name(scope.watch, n), title=fitted.title(n)) for n in members],
         merged_into=topic_name(scope.watch, into, model) if into else None,
-        cloud=cloud(scope, wanted),
+        cloud=cloud(sample(scope, wanted)),
         most_shared=[post_view(scope, row) for row in shared],
     )

@@ -44,13 +44,14 @@ def test_a_gap_breaks_a_line_and_a_lone_point_is_a_dot():
 
 def test_a_vague_forecast_does_not_flatten_the_counts():
     band = Band([(START, 0, 9000), (START + DAY, 0, 9000)])
-    assert [*levels(drawn(columns=[Column(*SPAN, {"neutral": 100})], bands=[band]))][-1] == "150"
+    assert [*levels(drawn(columns=[Column(*SPAN, {"neutral": 100})], bands=[band]))][-1] == "160"
 
 
 def test_marks_at_one_time_do_not_cover_each_other_and_their_text_stays_text():
     text = '</title><script>"&'
     chart = drawn(marks=[Mark(START + HOUR, text, text, label=str(n)) for n in range(3)])
     assert len({circle.get("cy") for circle in chart.iter("circle")}) == 3
+    assert max(float(circle.get("cy")) for circle in chart.iter("circle")) < levels(chart)["1"]
     assert {(a.get("href"), a.find("title").text) for a in chart.iter("a")} == {(text, text)}
 
 

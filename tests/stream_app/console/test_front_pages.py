@@ -74,6 +74,7 @@ def test_both_databases_count_what_was_stored_back_from_the_datas_time(batch, ne
     recent = between(posts, now["start"], now["end"])
     assert now["counts"] == counted(recent)
     assert now["before"] == counted([post for post in posts if post not in recent])
+    assert now["trend"]["step"] == event["timeline"]["step"] == "minutes"
     for bucket in now["trend"]["buckets"]:
         own = between(posts, bucket.pop("start"), bucket.pop("end"))
         assert bucket == counted(own)
@@ -84,6 +85,9 @@ def test_both_databases_count_what_was_stored_back_from_the_datas_time(batch, ne
 
     own = [post for post in posts if post["event_id"] == event["id"]]
     assert event["counts"] == counted(own)
+    for bucket in event["timeline"]["buckets"]:
+        inside = between(own, bucket.pop("start"), bucket.pop("end"))
+        assert bucket == counted(inside)
     assert {r["name"]: r["posts"] for r in event["regions"]} == Counter(p["region"] for p in own)
     assert event["voices"]["own"]["posts"] == sum(post["voice"] == "own" for post in own)
 
@@ -100,6 +104,14 @@ def test_an_event_folds_copies_and_follows_its_figure(client, fire):
     assert [claim["count"] for claim in (*toll["earlier"], toll["latest"])] == [3, 2]
     assert "3 dead → 2 dead" in client.get(f"/events/{fire}").text
     assert [alert["rule"] for alert in event["alerts"]] == ["burst"]
+    assert event["alert"] == event["alerts"][0]["severity"]
+
+
+def test_a_figure_leads_to_the_posts_that_state_it(client, fire):
+    [link] = re.findall(r'href="([^"]*figure=[^"]*)"', client.get(f"/events/{fire}").text)
+    stating = client.get(f"/api{unescape(link)}").json()["items"]
+    assert [post["id"] for post in stating] == [f"news-2-{n}" for n in range(4)]
+    assert client.get("/api/posts?figure=dead::2").status_code == 400
 
 
 @pytest.mark.parametrize("path", ["/", "/?period=4h", "/events", "/events/{}"])
@@ -221,6 +233,8 @@ def test_no_front_page_scans_a_table_or_a_whole_watch(desk, client, fire):
 
         sql_event.listen(engine, "before_cursor_execute", note)
         for path in "/", "/events", "/alerts", f"/alerts/{alert}", f"/events/{fire}?period=24h":
+            assert client.get(path).status_code == 200
+        for path in "/?period=4h", f"/events/{fire}", f"/posts?event={fire}&figure=dead::2":
             assert client.get(path).status_code == 200
         sql_event.remove(engine, "before_cursor_execute", note)
         plans = [

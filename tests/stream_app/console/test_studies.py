@@ -74,7 +74,8 @@ def test_topics_and_foci_count_the_posts_that_carry_their_labels(desk, client):
     for focus in view["foci"]:
         assert sum(focus["series"]) == focus["counts"]["posts"] == sizes[focus["id"]]
         assert api(client, f"/topics/{focus['id']}")["counts"] == focus["counts"]
-    assert any("岚川" in focus["title"] for focus in view["foci"])
+    fire = next(e for e in api(client, "/events")["items"] if "市场" in e["title"])
+    assert [focus["title"] for focus in view["foci"]].count(fire["title"]) == 1
     sensitive = {focus["id"]: sum(focus["series"]) for focus in view["sensitive"]}
     assert (len(sensitive), sensitive["appealing-to-authorities"] > 0) == (4, True)
 
