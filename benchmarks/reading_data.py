@@ -1,7 +1,7 @@
 """The model-labelled posts for voices and figures. The list holds digests, and no text.
 
-The test split was drawn by `draw`, and labelled before any rule was written. No post of the
-other split shares half of its four-character runs with a test post.
+The test split was drawn by `draw` with `TEST_SIZES`, and labelled before any rule was written.
+No post of the other split shares half of its four-character runs with a test post.
 """
 
 import csv

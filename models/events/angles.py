@@ -18,7 +18,8 @@ LEAST = 5
 """The fewest posts of an angle."""
 ALONE = 8
 """The fewest of one that a single word marks."""
-MARKS = 5
+MARKS, NAMED = 5, 3
+"""The words that mark an angle, and those of them that name it."""
 
 _CELLS = 4096
 _RARE = 0.03  # of an event's posts, for a word to be followed

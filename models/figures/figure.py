@@ -2,6 +2,7 @@
 
 import re
 from enum import StrEnum
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -32,7 +33,7 @@ class Standing(StrEnum):
     DENIED = "denied"
     """Called false, or given as the figure that a correction replaces."""
     RECALLED = "recalled"
-    """Of a past incident, or a yearly statistic."""
+    """Of a past incident, a yearly statistic, or the missing who have been found."""
 
 
 class Source(Struct, frozen=True, gc=False):
@@ -58,6 +59,7 @@ class Figure(Struct, frozen=True, gc=False):
     source: Source | None = None
 
 
+@lru_cache(256)
 def group_key(group: str) -> str:
     """Give one key to the ways of naming a group.
 

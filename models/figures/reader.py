@@ -30,7 +30,7 @@ _REACH = 32  # characters between a number's start and its outcome
 _WORTH_READING = re.compile(
     alternatives(
         "[死亡伤傷殉] [遇罹][难難害] [丧喪][生命] 失[踪蹤联聯去] 疏散 [转轉]移 撤[离離]"
-        " [去离離逝]世 病逝 [牺犧]牲 [遗遺尸屍][体體] [杀殺]害 [枪槍][杀殺] 下落"
+        " [去离離逝]世 病逝 [牺犧]牲 [遗遺尸屍][体體] [杀殺]害 [枪槍][杀殺] 下落 生命[体體][征徵]"
     )
 )
 _AT_LEAST, _ABOUT = "至少|最少|超过?|逾|不少于|突破|上(?=[百千])", "大?约|(?<![最附])将?近|大概"
@@ -40,12 +40,12 @@ _COUNT = (
 )
 _MANNER = (
     r"(?:不幸|当场|现场|已经?|仍然?|[均都也则还]|确认|证实|相继|先后|紧急|安全|不同程度|处于|受"
-    r"|经?(?:送医院?后?|[抢救医]治|抢救|全力)|无效|不治|伤重|中[枪毒弹]|溺水|窒息|触电|被[困埋]?"
+    r"|经?(?:送医院?后?|[抢救医]治|抢救|全力)|无效|不治|伤重|中[枪毒弹]|溺水|坠[楼落]|窒息|触电|遇袭|被[困埋]?"
     rf"|在[{HAN}]{{1,8}}?[中里内时后]|在[{HAN}]{{2,4}}?|因[{HAN}]{{1,8}}?)"
 )
 _LINKING = (
     r"(?:病例|案例|人数|人员|总人?数|群众|居民|村民|民众|游客|旅客|患者|[的了数有为是]"
-    r"|已经?|累计|总?共计?|新增|增加"
+    r"|周边|附近|当地|沿线|受[灾困]|被困|已经?|累计|总?共计?|新增|增加"
     r"|高?达到?|上?[升增涨]加?[至到]|[下上]?[降调][至为]|[更修订]正[为至]|也|又|安置|[: ])"
 )
 _NO_PEOPLE = re.compile(
@@ -123,7 +123,7 @@ class FigureReader:
                 stands, source = last.standing, last.source
             else:
                 stands = standing(folded, figure.start, figure.end, year)
-                source = self._sources.of_figure(text, folded, figure.start)
+                source = self._sources.of_figure(text, folded, figure.start, figure.end)
             if figure.standing is Standing.DENIED:
                 stands = Standing.DENIED
             figures.append(replace(figure, standing=stands, source=source))

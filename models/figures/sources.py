@@ -8,11 +8,18 @@ from models.figures.figure import Source
 from models.figures.vocabulary import any_of
 from models.text.cleaning import HAN
 
-_LEAD_IN = "[据与从经向但而的了和是日晚午时分称案件着对由在有接到及后前引]|代表|大批|多家|最初"
+_LEAD_IN = (
+    "[据与从经向但而的了和是日晚午时分称案件着对由在有接到及后前引跟]"
+    "|回应|以(?!色列)|代表|大批|多家|最初"
+)
 _NAME = re.compile(rf"(?s)(?:.*(?:{_LEAD_IN}|[^{HAN}a-z]))?")
 _LONGEST_NAME = 9  # characters before the word for a body
 _REACH = 160  # characters
 _END = re.compile(r"[。!?\n]")
+_CREDIT = re.compile(
+    r"\w{0,6}?(?:通报|消息|报道|证实|确认|称|表示)(?:了?这一\w\w)?\)? ?(?:[。!\n\x01]|$)"
+)
+_CREDIT_REACH = 48  # characters
 _BULLETIN = re.compile("通报|公布|发布|获悉|消息|报道|统计")
 
 
@@ -50,11 +57,19 @@ class SourceReader:
                     found.append(Citation(first, body.end(), official, lasting))
         return found
 
-    def of_figure(self, text: str, folded: str, at: int) -> Source | None:
-        """Give the source of the figure at `at`: one in its sentence, or else one that lasts."""
+    def of_figure(self, text: str, folded: str, at: int, end: int) -> Source | None:
+        """Give the source of the figure at `at:end`: one in its sentence, or one that lasts."""
         before = self.citations(folded, max(0, at - _REACH), at)
         near = [cited for cited in before if not _END.search(folded, cited.end, at)]
-        return choose(text, near or [cited for cited in before[-1:] if cited.lasting])
+        return choose(
+            text, near or [c for c in before[-1:] if c.lasting] or self._credits(folded, end)
+        )
+
+    def _credits(self, folded: str, end: int) -> list[Citation]:
+        """Find a body that closes the figure's sentence, as in 3人死亡，市消防支队通报。"""
+        stop = _END.search(folded, end, end + _CREDIT_REACH)
+        after = self.citations(folded, end, stop.start() if stop else end + _CREDIT_REACH)
+        return [cited for cited in after if _CREDIT.match(folded, cited.end)]
 
 
 def choose(text: str, citations: list[Citation]) -> Source | None:

@@ -13,6 +13,7 @@ _QUESTION = re.compile(r"[\w、 ]{0,8}(?:\?|[吗么](?!\w))|的情况下|的话"
 _YEAR = re.compile(r"(?<!\d)(19\d\d|20\d\d)年(\d+月\d+[日号])?")
 _PRESENT = re.compile("截[至止]|以来|累计|目前|此次|这次|本次|今[天日晨晚年]|昨[天日晚]|刚刚|最新")
 _NOT = re.compile(r"(?:(?<!是)不是|并非|而非|并没有|没有|并未)(?:造成|导致)?$")
+_FOUND = re.compile(r"(?:人员|者)?(?:均|都|已经?|全部|被)+(?:找到|获救|救出|取得联系)")
 _SUPPOSING, _UNREAL, _EARLIER, _CORRECTING, _HEARSAY, _DENYING, _PAST = (
     re.compile(any_of("standing", name))
     for name in ("supposing", "unreal", "earlier", "correcting", "hearsay", "denying", "past")
@@ -31,7 +32,8 @@ def standing(folded: str, start: int, end: int, year: int | None) -> Standing:
     if folded.startswith("有没有", max(start - 1, 0)):
         return Standing.ASKED
     past = _is_past(sentence, year) or (_EARLIER.search(clause) and not _PRESENT.search(clause))
-    return Standing.RECALLED if past else Standing.STATED
+    found = folded.endswith(("失联", "失踪"), start, end) and _FOUND.match(after)
+    return Standing.RECALLED if past or found else Standing.STATED
 
 
 def _after(boundary: re.Pattern[str], text: str) -> str:

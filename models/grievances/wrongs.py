@@ -29,6 +29,7 @@ class WrongReader:
         self._kinds = [re.compile(kind) for kind in kinds if kind]
         self._any = re.compile("|".join(filter(None, kinds)))
         self._signs = {name: re.compile(alternatives(lists["signs"][name])) for name in _SIGNS}
+        self._fiction = re.compile(alternatives(lists["signs"]["fiction"]))
         pressing = (sign.pattern for name, sign in self._signs.items() if name != "firsthand")
         self._aggrieved = re.compile("|".join([self._any.pattern, *pressing]))
 
@@ -56,7 +57,7 @@ class WrongReader:
 
         About one point each comes from a kind of wrong, a sign in wrongs.toml, an appeal to an
         authority, doubt of an institution, and a negative tone. A post is `SERIOUS` only if it
-        presses somebody about a wrong, or tells of a report that was ignored.
+        presses somebody about a wrong, or tells of a report that was ignored, and is no story.
         """
         margins = sensitive_scores(texts, negatives)
         scores = np.zeros(len(texts))
@@ -68,7 +69,8 @@ class WrongReader:
                 foci = np.clip(margins[at, [_APPEAL, _DOUBT]] / 4 + 0.5, 0, 1).sum()
                 scores[at] = _BY_KINDS[min(kinds, 3)] + sum(map(_SIGNS.__getitem__, signs))
                 scores[at] += foci + tone
-                if not (presses and (kinds or signs >= {"ignored", "reported"})):
+                serious = presses and (kinds or signs >= {"ignored", "reported"})
+                if not serious or self._fiction.search(text):
                     scores[at] = min(scores[at], _MERE_TALK)
         return scores.round(3)
 

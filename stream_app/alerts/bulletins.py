@@ -75,7 +75,7 @@ class Bulletin(Struct, array_like=True):
     def _moves(self, count: Count, news: News) -> bool:
         """Note a figure, and say whether it is news.
 
-        A group's is, if it is a stake's, or more than the whole toll: 5名矿工遇难 may be all there is.
+        A group's is if it is a stake's, or over the whole toll: 5名矿工遇难 may be the only count.
         """
         finding = news.finding
         creeps = count.before is not None and not is_leap(count.before, count.count)

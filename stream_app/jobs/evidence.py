@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from itertools import chain
 
 from models.events.description import describe, members_of, rank
+from models.text.cleaning import without_hashtags
 from models.text.quotes import quotation, substance
 from stream_app.jobs.tally import Tally
 from stream_app.pipeline.windows import Calendar, Period
@@ -116,7 +117,7 @@ class Evidence:
             time = self._calendar.local(post.created_at)
             quote = Quote(text, post.id, post.source, time, post.url, post.voice)
             touches = sum(word in text.lower() for word in sought) >= min(2, len(sought))
-            if not touches or substance(text) < _LEAST_QUOTE:
+            if not touches or substance(without_hashtags(text)) < _LEAST_QUOTE:
                 lesser.append((quote, pairs))
                 continue
             good.append(quote)

@@ -100,7 +100,7 @@ class Digest:
                 ):
                     counts.append(replace(count, before=self._before(toll, count.before, tolls)))
             if counts:
-                moved = any(count.before not in (None, count.count) for count in counts)
+                moved = any(count.changes for count in counts)
                 kind = "change" if moved else "figure" if each.kind == "change" else each.kind
                 kept.append(replace(each, kind=kind, figures=tuple(counts)))
             elif not each.figures and not _is_told(each, [*kept, *new], standing.values()):
@@ -182,9 +182,14 @@ def _with_notable_conflicts(tolls: Sequence[Toll]) -> tuple[Toll, ...]:
     grave, kept = _is_grave(tolls), []
     for toll in tolls:
         claims = toll.conflicts if toll.kind in LIVES or not grave else ()
-        loud = [c for c in claims if c.posts >= _LEAST_CONFLICT or (c.most_likes or 0) >= _LIKED]
+        loud = [*filter(_is_loud, claims)]
         kept.append(replace(toll, conflicts=tuple(loud[:_CONFLICTS])))
     return tuple(kept)
+
+
+def _is_loud(claim: Claim) -> bool:
+    """One post that cites an authority may be the first word of a revision."""
+    return claim.official or claim.posts >= _LEAST_CONFLICT or (claim.most_likes or 0) >= _LIKED
 
 
 def _is_grave(tolls: Sequence[Toll]) -> bool:

@@ -172,7 +172,7 @@ class Summary(Struct, frozen=True, kw_only=True):
             )
             if (subjects := getattr(self, name))
         }
-        review = tuple(replace(i, quotes=(*filter(keep, i.quotes),)) for i in self.review)
+        review = tuple(item.quoting(keep) for item in self.review)
         return replace(self, quotes=(*filter(keep, self.quotes),), review=review, **lists)
 
 

@@ -35,6 +35,10 @@ class Count(Struct, frozen=True):
     before: int | None = None
     bound: Bound = Bound.EXACT
 
+    @property
+    def changes(self) -> bool:
+        return self.before not in (None, self.count)
+
 
 class Finding(Struct, frozen=True, kw_only=True):
     """What is new in an event."""
@@ -53,7 +57,7 @@ class Finding(Struct, frozen=True, kw_only=True):
     @property
     def changes(self) -> bool:
         """Whether any of its figures replaces another."""
-        return any(count.before not in (None, count.count) for count in self.figures)
+        return any(count.changes for count in self.figures)
 
 
 class Development(Finding, frozen=True, kw_only=True):

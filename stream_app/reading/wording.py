@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import groupby
 
+from models.events.angles import NAMED
 from models.figures.figure import Bound
 from stream_app.reading.records import Claim, Count, Finding, Toll
 from stream_app.wording.plurals import Counting
@@ -64,7 +65,7 @@ _CHINESE = {
     "copy": "重复转发",
 }
 _WORDS = {"en": _ENGLISH, "zh": _CHINESE}
-_LIKED, _NAMED = 100, 3
+_LIKED = 100
 
 
 def development_text(finding: Finding, language: str) -> str:
@@ -76,7 +77,7 @@ def development_text(finding: Finding, language: str) -> str:
     ('3 dead → 2 dead, 警方 cited', '3 人死亡 → 2 人死亡，援引警方')
     """
     if finding.kind == "angle":
-        return " ".join(finding.words[:_NAMED])
+        return " ".join(finding.words[:NAMED])
     form = "figure"
     if finding.kind == "stake":
         form = "harmed" if finding.harmed else "named"
@@ -102,16 +103,12 @@ def counts_text(counts: Sequence[Count], language: str) -> str:
     words, parts = _WORDS[language], []
     for count in counts:
         steps = [(count.count, count.bound)]
-        if count.before is not None and count.before != count.count:
+        if count.before is not None and count.changes:
             steps.insert(0, (count.before, Bound.EXACT))
         numbers = (words[bound].format(n) if n else words["none"] for n, bound in steps)
         parts.append(" → ".join(map(words[count.kind].format, numbers)))
     text = words["comma"].join(parts)
     return words["group"].format(counts[0].group, text) if counts and counts[0].group else text
-
-
-def toll_text(toll: Toll, language: str) -> str:
-    return tolls_text([toll], language)[0]
 
 
 def tolls_text(tolls: Sequence[Toll], language: str) -> list[str]:

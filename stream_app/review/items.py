@@ -1,9 +1,11 @@
 """An item of the list, as it is shown and as summaries store it."""
 
+from collections.abc import Callable
 from datetime import datetime
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from stream_app.reading.records import Quote
 
@@ -26,8 +28,12 @@ class Item(Struct, frozen=True, kw_only=True):
     reach: int
     """Its posts' likes, reposts and comments."""
     keywords: tuple[str, ...]
-    """What a grievance's posts share."""
+    """What a grievance's posts share, or the words for which a complaint was listed."""
     quotes: tuple[Quote, ...]
     provisional: bool = False
     """Its window is still open, so a stronger item may yet take its place."""
     dismissed_at: datetime | None = None
+
+    def quoting(self, keep: Callable[[Quote], bool]) -> "Item":
+        quotes = tuple(filter(keep, self.quotes))
+        return replace(self, quotes=quotes, keywords=self.keywords if quotes else ())

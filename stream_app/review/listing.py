@@ -59,6 +59,8 @@ class ReviewList:
         posts, local = self._store.item_posts(row.id, until), self._calendar.local
         kept = [post for post in posts if post.id]
         keywords = self._shared_words(row, kept) if row.kind == "grievance" else ()
+        if row.kind == "complaint" and kept:
+            keywords = (*dict.fromkeys(_wrong_reader().cues(kept[0].text)),)[:_KEYWORDS]
         return Item(
             id=f"{self._name}-r{row.id}",
             watch=self._name,

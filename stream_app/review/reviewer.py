@@ -31,7 +31,7 @@ class Reviewer:
     def __init__(self, settings: Settings) -> None:
         self._settings, self._wrongs = settings.review, WrongReader(settings.review.wrongs)
         self._grievances = Grievances(self._wrongs, settings.calendar())
-        self._voices = VoiceReader()
+        self._voices = VoiceReader(settings.reading.news_words, settings.reading.promotion_words)
 
     def work(self, job: Job, posts: AsOf, store: Review) -> Commit:
         """Read the posts that no job has labelled, so that a revision adds only its late ones."""

@@ -15,21 +15,16 @@ def kind_name(kind: Kind, language: str) -> str:
 
 def reason(item: Item, language: str) -> str:
     chinese, first = language == "zh", item.first_seen
-    if item.kind == "complaint":
-        return (
-            "单条帖子反映了严重问题，或向有关方面求助"
-            if chinese
-            else "A serious complaint or appeal"
-        )
     if item.kind == "reach":
         return (
             f"点赞、转发和评论共 {item.reach:,} 次"
             if chinese
             else f"{item.reach:,} likes, reposts and comments"
         )
-    words = " ".join(item.keywords)
-    if chinese:
-        counts = f"{first.month}月{first.day}日以来，{item.days} 天里有 {item.posts} 条帖子"
-        return f"{counts}：{words}" if words else counts
-    counts = f"{item.posts} posts on {item.days} days since {first.date()}"
-    return f"{counts}: {words}" if words else counts
+    if item.kind == "complaint":
+        why = "单条帖子反映严重问题或向有关方面求助" if chinese else "A serious complaint or appeal"
+    elif chinese:
+        why = f"{first.month}月{first.day}日以来，{item.days} 天里有 {item.posts} 条帖子"
+    else:
+        why = f"{item.posts} posts on {item.days} days since {first.date()}"
+    return ("：" if chinese else ": ").join(filter(None, (why, " ".join(item.keywords))))

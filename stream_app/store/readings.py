@@ -9,7 +9,7 @@ from sqlalchemy import BigInteger, Connection, and_, bindparam, delete, func, se
 
 from models.events.tolls import Rank, Report
 from stream_app.pipeline.windows import ALWAYS, Period
-from stream_app.reading.dossier import Dossier, News
+from stream_app.reading.dossier import A_POST, Dossier, News
 from stream_app.reading.records import Finding
 from stream_app.store.bulk import VALUES, StoredRow, matching, parameter, upsert
 from stream_app.store.schema import (
@@ -101,7 +101,7 @@ class Readings:
 
     def found_at(self, number: int) -> int:
         """Count the developments that were recognised at a post."""
-        values = self._values | {"low": 100 * number, "high": 100 * number + 99}
+        values = self._values | {"low": A_POST * number, "high": A_POST * (number + 1) - 1}
         return int(self._connection.execute(_FOUND_AT, values).scalar_one())
 
     def family(self, root: int) -> list[int]:
@@ -127,10 +127,6 @@ class Readings:
     def spread(self, named: Collection[int], period: Period = ALWAYS) -> dict[int, int]:
         """Count the posts of a period that carry each of these developments."""
         return dict(map(tuple, self._rows(_SPREAD, named, **period._asdict())))
-
-    def carriers(self, development: int) -> list[int]:
-        """Give the numbers of the posts that carry a development."""
-        return list(self._connection.scalars(_CARRIERS, self._values | {"id": development}))
 
     def claims(self, family: Collection[int], until: int) -> list[tuple[ClaimRow, int | None]]:
         """Give the figures that these events' posts stated before a time, and each post's likes."""
@@ -198,11 +194,6 @@ _SPREAD = (
     .where(*_CARRIED, echoes.c.development.in_(VALUES))
     .where(echoes.c.at >= bindparam("start"), echoes.c.at < bindparam("end"))
     .group_by(echoes.c.development)
-)
-_CARRIERS = (
-    select(echoes.c.sequence)
-    .where(*_CARRIED, echoes.c.development == bindparam("id"))
-    .order_by(echoes.c.sequence)
 )
 _MEMBER = and_(memberships.c.watch == _W, memberships.c.sequence == claims.c.sequence)
 _CLAIMS = (

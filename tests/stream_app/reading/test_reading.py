@@ -12,10 +12,12 @@ from msgspec import json as msgjson
 from msgspec.structs import replace
 
 from models.events.single_pass import Changes, Ending
+from models.figures.reader import FigureReader
 from producers.lines import Mode
 from stream_app.alerts.answers import acknowledge
 from stream_app.jobs.briefing import briefing
 from stream_app.jobs.summary import Summary
+from stream_app.reading.stakes import Stakes
 from stream_app.runtime.retention import Retention
 from stream_app.store.database import Store
 from stream_app.store.ledger import Ledger
@@ -220,13 +222,67 @@ def test_a_merge_loses_no_development_and_brings_the_later_toll(watch):
 
 @pytest.mark.parametrize(
     "text",
-    ["暂无我校学生伤亡", "有我校学生受伤吗？", "大家注意安全 #我校学生被困#"],
-    ids=["a denial", "a question", "a hashtag"],
+    [
+        "暂无我校学生伤亡",
+        "我校学生没有受伤",
+        "有我校学生受伤吗？",
+        "如果有我校学生受伤请联系辅导员",
+        "大家注意安全 #我校学生被困#",
+        "//@小风:我校学生被困",
+    ],
+    ids=["a denial", "a later denial", "a question", "a supposition", "a hashtag", "a repost"],
 )
-def test_these_do_not_put_a_stake_in_an_alert(watch, text):
-    aside = report(330, f"岚川市场起火，{text}", posts=2)
-    [alert] = watch(chatter(340, every=3), story(FIRE, 300, 16), aside, **STAKES).export("alerts")
-    assert not any("said to be harmed" in reason for _, reason in updates(alert))
+def test_these_do_not_say_that_a_stake_is_harmed(text):
+    assert not any(mention.harmed for mention in Stakes(["我校学生"]).mentions(text))
+
+
+@pytest.mark.parametrize(
+    ("text", "group"),
+    [
+        ("我校两名学生受伤", "我校学生"),
+        ("兩名我校學生受傷", "我校学生"),
+        ("两名学生受伤，我校学生都平安", "学生"),
+        ("一名法国游客受伤", "法国公民"),
+    ],
+)
+def test_a_figure_counts_a_stake_only_where_its_clause_names_it(text, group):
+    stakes = "我校学生", "法国公民"
+    [figure] = Stakes(stakes).named_in(FigureReader(people=stakes).read(text), text)
+    assert figure.group == group
+
+
+def test_a_toll_that_names_its_victims_updates_the_alert(watch):
+    def toll(minute, dead):
+        return report(minute, f"应急管理局通报，朔岭山洪已造成{dead}名工人遇难。", FLOOD)
+
+    desk = watch(chatter(380, every=3), story(FLOOD, 300, 12), toll(330, 2), toll(360, 5))
+    assert [reason for _, reason in updates(desk.export("alerts")[0])] == [
+        "New: 应急管理局 cited confirming 工人: 2 dead.",
+        "Figure changed: 工人: 2 dead → 5 dead, 应急管理局 cited.",
+    ]
+
+
+def test_a_round_up_and_a_wait_for_word_add_nothing_to_an_event(watch):
+    items = "1、岚川市场起火，火势很大，市场浓烟滚滚；2、警方通报，芦汀大桥垮塌造成9人死亡；"
+    roundup = report(330, f"今日要闻：{items}3、汐州地铁恢复运营，末班车时间延长半小时。", posts=2)
+    waiting = report(335, "岚川市场起火，一切以官方通报为准", posts=3)
+    desk = watch(chatter(350, every=3), story(FIRE, 300, 16), roundup, waiting)
+    events = {row["id"]: row["event_id"] for row in desk.export("posts")}
+    assert events["report-330-0"] == events["report-335-0"] == events["story-300-0"]
+    assert desk.export("developments") == []
+
+
+@pytest.mark.parametrize(("later", "dead"), [(400, []), (5 * 1440, [3])])
+def test_a_replaced_bulletin_is_stale_in_other_events_for_a_few_days(watch, later, dead):
+    bridge = "#芦汀大桥垮塌#", "芦汀大桥塌了"
+    desk = watch(
+        story(FLOOD, 300, 12),
+        report(320, "警方通报，朔岭山洪已造成3人死亡、1人受伤。", FLOOD),
+        report(340, "警方通报，朔岭山洪已造成4人死亡、6人受伤。", FLOOD),
+        report(later, "警方通报，芦汀大桥垮塌造成3人死亡、1人受伤。", bridge),
+    )
+    others = [row for row in desk.export("figures") if row["event_id"] != "all-1"]
+    assert [row["count"] for row in others if row["kind"] == "dead"] == dead
 
 
 def test_a_fan_campaign_never_pages_but_a_copied_report_of_harm_does(watch):
@@ -237,6 +293,14 @@ def test_a_fan_campaign_never_pages_but_a_copied_report_of_harm_does(watch):
     desk = watch(chatter(400, every=3), story(campaign, 300, 40, 0.3), copies, alerts=terms)
     [alert] = desk.export("alerts")
     assert (alert["severity"], alert["evidence"][0]["post_id"]) == ("warning", "plea-0")
+
+
+def test_an_alert_is_summarised_when_a_window_has_only_copies_of_its_follow_up(watch):
+    follow_up = "#消防通报商户安置和赔偿方案#", "火灾受损商户今起登记", "岚川火灾商户领到补助"
+    later = story(follow_up, 420, 12, name="later")
+    desk = watch(chatter(500), story(FIRE, 300, 16), later, [post("copy", 490, later[0]["text"])])
+    [alert] = desk.work().export()[2]["alerts"]
+    assert (alert["state"], alert["posts"], alert["copies"]) == ("continuing", 1, 1)
 
 
 def test_retention_takes_every_quote_and_leaves_the_figures(enrich):

@@ -151,6 +151,10 @@ def test_one_writer_or_one_day_makes_no_grievance(enrich):
     assert listed(enrich, one_writer) == listed(enrich, one_day) == []
 
 
+def test_a_plot_is_no_complaint(enrich):
+    assert listed(enrich, [post(0, f"这部电影的剧情：{COMPLAINT}", "viewer")]) == []
+
+
 def test_a_complaint_inside_a_burst_is_left_to_the_summaries(enrich):
     crowd = [
         post(0, f"#汐和苑物业乱收费# 汐和苑物业乱收费，{at}栋业主也收到账单了", f"owner{at}", at)
