@@ -5,6 +5,7 @@ from collections.abc import AsyncIterable, Mapping
 
 MAX_BODY_BYTES = 8 << 20
 MAX_BODY_POSTS = 10_000
+_MAX_BRACKETS = 500_000  # or 8 MiB of {} would be decoded into 300 MB
 _GZIP_OR_ZLIB = zlib.MAX_WBITS | 32
 
 
@@ -27,7 +28,10 @@ async def read_body(chunks: AsyncIterable[bytes], headers: Mapping[str, str]) ->
     async for chunk in chunks:
         body += chunk
         _check_size(len(body))
-    return _unpacked(body) if packed else bytes(body)
+    whole = _unpacked(body) if packed else bytes(body)
+    if whole.count(b"{") + whole.count(b"[") > _MAX_BRACKETS:
+        raise BodyError(f"has over {_MAX_BRACKETS:,} opening brackets", 413)
+    return whole
 
 
 def _unpacked(body: bytearray) -> bytes:

@@ -26,8 +26,13 @@ def next_page(
             return url.copy_set_param(feed.page_parameter, named)
         return _linked(page, str(named))
     usual = (at_path(document, path) for path in _USUAL_PATHS)
-    links = (link for link in usual if isinstance(link, str) and is_url(link))
+    links = (link for link in usual if isinstance(link, str) and _is_link(link))
     return _linked(page, page.next_link or next(links, ""))
+
+
+def _is_link(text: str) -> bool:
+    """A token may start with a slash too, but has no query."""
+    return is_url(text) or (text.startswith(("/", "?")) and "?" in text)
 
 
 def _advanced(url: httpx.URL, parameter: str, first: int, step: int) -> httpx.URL:

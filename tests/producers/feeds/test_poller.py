@@ -102,6 +102,7 @@ PAGING = {
     "token": {"page_parameter": "offset", "next": "more.token"},
     "address": {"next": "more.url"},
     "header": {},
+    "usual": {},
 }
 
 
@@ -113,7 +114,8 @@ def paged(numbers, kind):
         token = start + 3 if start + 3 < len(numbers) else None
         more = {"token": token, "url": token and f"?offset={token}"}
         link = {"Link": f'<{more["url"]}>; rel="next"'} if token and kind == "header" else {}
-        return 200, link, {"data": posts(numbers[start : start + 3]), "more": more}
+        usual = {"next": more["url"]} if kind == "usual" else {}
+        return 200, link, {"data": posts(numbers[start : start + 3]), "more": more} | usual
 
     return answer
 

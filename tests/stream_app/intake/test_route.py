@@ -98,6 +98,7 @@ def test_history_is_marked(bucket):
         (lambda: LINE, {"content-encoding": "br"}, 415),
         (lambda: LINE, {"origin": "https://elsewhere.example"}, 403),
         (lambda: json.dumps([{}] * 10_001), {}, 413),
+        (lambda: '{"extra": [' + "{}," * 500_000 + "{}]}", {}, 413),
         (lambda: iter([b" " * 2**20] * 9), {}, 413),
         (lambda: gzip.compress(b" " * 2**24, 1), {"content-encoding": "gzip"}, 413),
     ],

@@ -1,11 +1,15 @@
 """Files as they reach a store: late, undated, rounded or read before. The posts are synthetic."""
 
+from collections import Counter
 from pathlib import Path
+from random import Random
 
 import pytest
 
 from producers.inputs import InputFiles
 from producers.ordering import Replay
+from stream_app.pipeline.enrich import Enricher
+from stream_app.pipeline.pseudonyms import AuthorKey
 from stream_app.store.database import Store
 from tests.support.desk import Desk
 from tests.support.files import BEIJING, as_csv, as_lines, save
@@ -56,6 +60,28 @@ def test_the_four_counts_add_up_and_a_rounded_id_loses_no_post(run):
     first, second = run(content), run(content)
     assert (first.read, first.stored, first.repeats, first.rejected) == (7, 4, 1, 2)
     assert (second.read, second.stored, second.repeats) == (7, 0, 5)
+
+
+def test_each_random_row_falls_under_the_one_count_that_the_rules_give_it():
+    chance, expected, stored, rows = Random(0), Counter(), set(), []
+    for _ in range(300):
+        number = chance.randrange(40)
+        text = chance.choice(["", "晴天", f'停水了，"第{number}栋"\n没人管'])
+        when = chance.choice(["", "2020-11-0 13:36", *[f"2025-03-01 08:{number:02}"] * 4])
+        rows.append({"id": f"{number}-{len(text)}", "内容": text, "时间": when})
+        if not (text and when.startswith("2025")):
+            expected["rejected"] += 1
+        elif text == "晴天":
+            expected["unmatched"] += 1
+        else:
+            expected["repeats" if number in stored else "stored"] += 1
+            stored.add(number)
+    with Store("watched.db", durable=False) as store:
+        desk = Desk(store, watches=[{"name": "water", "query": "停水"}])
+        records = list(Replay(InputFiles([Path(save("a.csv", as_csv(rows)))], BEIJING)))
+        counts = desk.tracker.track(Enricher(desk.settings, AuthorKey("test")).enrich(records))
+    assert {name: getattr(counts, name) for name in expected} == expected
+    assert (counts.read, len(expected)) == (300, 4)
 
 
 @pytest.mark.parametrize(
