@@ -39,8 +39,9 @@ def main():
         rows = [row for row in rows if text_key(row.text) not in seen]
         labels, _ = probe([row.text for row in rows])
         baseline = macro_f1(zip([row.label for row in rows], labels, strict=True))
-        lines.append((name, len(rows), scores["sentiment"]["macro_f1"], baseline))
-    print_table(("Macro-F1", "Posts", "Windvane", "Linear probe"), lines)
+        found, gap = scores["sentiment"]["macro_f1"], scores["calibration_error"]
+        lines.append((name, len(rows), found, baseline, gap))
+    print_table(("Macro-F1", "Posts", "Windvane", "Linear probe", "Calibration error"), lines)
 
     sentences = [
         (row.text[slice(*span)], label, row) for row in rows for span, label in row.sentences

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
+import numpy as np
 from scipy.optimize import linear_sum_assignment
 from sklearn import metrics
 from sklearn.metrics.cluster import contingency_matrix, pair_confusion_matrix
@@ -48,6 +49,16 @@ def score_sentiment(truth: Sequence[str], found: Sequence[str]) -> SentimentScor
         f1=dict(zip(labels, f1.tolist(), strict=True)),
         confusion={t: {f: pairs[t, f] for f in (*LABELS, UNSCORED)} for t in labels},
     )
+
+
+def calibration_error(confidence: Sequence[float], right: Sequence[bool]) -> float:
+    """Give the mean gap between confidence and accuracy, over ten bins of confidence.
+
+    >>> round(calibration_error([0.95, 0.95, 0.55, 0.55], [True, True, False, True]), 3)
+    0.05
+    """
+    bins = np.minimum(np.multiply(confidence, 10).astype(int), 9)
+    return float(np.abs(np.bincount(bins, np.subtract(confidence, right))).sum() / len(bins))
 
 
 def score_events(truth: Sequence[Hashable], found: Sequence[Hashable]) -> EventScores:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 import numpy as np
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, PositiveFloat, ValidationError
 
 from models.errors import ModelError
 
@@ -32,6 +32,8 @@ class Manifest(BaseModel, frozen=True):
     transitions: list[list[list[float]]]
     centre: list[float]
     """The mean vector of ordinary posts, taken off so that unrelated posts score near zero."""
+    sharpness: PositiveFloat = 1.0
+    """The factor on the CRF's scores that calibrates its probabilities. It changes no vector."""
 
 
 @dataclass(frozen=True)

@@ -59,7 +59,7 @@ class Reader:
 
     def _judge(self, posts: Sequence[CleanText]) -> list[Verdict]:
         vectors, chains = self._backend(self._layout([post.sentences for post in posts]))
-        probabilities, tags = decode(chains, self._transitions)
+        probabilities, tags = decode(chains, self._transitions, self.manifest.sharpness)
         rows = np.concatenate([tags[..., None], np.rint(probabilities * 1000)], 2).astype(int)
         verdicts = []
         for post, vector, padded in zip(posts, quantise(vectors - self._centre), rows, strict=True):
@@ -73,7 +73,7 @@ class Reader:
 
 
 def decode(
-    chains: Sequence[NDArray[np.float32]], transitions: NDArray[np.float64]
+    chains: Sequence[NDArray[np.float32]], transitions: NDArray[np.float64], sharpness: float = 1
 ) -> tuple[NDArray[np.float64], NDArray[np.intp]]:
     """Give right-aligned marginals and tags.
 
@@ -83,7 +83,8 @@ def decode(
     lengths = np.array([len(chain) for chain in chains])
     present = np.arange(lengths.max(), 0, -1) <= lengths[:, None]
     emissions = np.zeros((*present.shape, len(LABELS)))
-    emissions[present] = np.concatenate(chains)
+    emissions[present] = np.concatenate(chains) * sharpness
+    transitions = transitions * sharpness
     marginals, _ = log_marginals(np, emissions, present, transitions)
     probabilities = np.exp(marginals * present[..., None])
     ruled_out = np.arange(len(LABELS)) != probabilities[:, -1].argmax(1)[:, None]

@@ -1,4 +1,4 @@
-"""Scale the sentiment head, so that a probability of 0.8 is right four times in five."""
+"""Scale the sentiment scores, so that a probability of 0.8 is right four times in five."""
 
 from collections.abc import Sequence
 
@@ -14,16 +14,14 @@ _BOUNDS = (0.25, 2.0)
 
 
 @torch.no_grad()
-def calibrate(network: Network, held_out: Sequence[Example]) -> None:
-    """Temperature scaling, on labels that training has not seen. It is folded into the weights."""
+def best_sharpness(network: Network, held_out: Sequence[Example]) -> float:
+    """Temperature scaling, on labels that training has not seen."""
     head, truth = network.sentiment, np.stack([example.target[-1] for example in held_out])
     chains = [c.cpu().numpy() for c in network.eval().read([e.tokens for e in held_out])[1]]
     transitions = head.transitions.cpu().double().numpy()
 
-    def surprise(scale: float) -> float:
-        probabilities, _ = decode([chain * scale for chain in chains], transitions * scale)
+    def surprise(sharpness: float) -> float:
+        probabilities, _ = decode(chains, transitions, sharpness)
         return float(-np.log((probabilities[:, -1] * truth).sum(1)).mean())
 
-    scale = float(minimize_scalar(surprise, bounds=_BOUNDS).x)
-    for part in (head.dense.weight, head.dense.bias, head.transitions, head.phrases.weight):
-        part *= scale
+    return round(float(minimize_scalar(surprise, bounds=_BOUNDS).x), 3)

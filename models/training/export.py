@@ -19,7 +19,11 @@ from models.encoder.network import Network
 
 
 def export(
-    network: Network, tokenizer: Tokenizer, centre: Sequence[float], folder: ModelFolder
+    network: Network,
+    tokenizer: Tokenizer,
+    centre: Sequence[float],
+    folder: ModelFolder,
+    sharpness: float = 1,
 ) -> Manifest:
     """Write every file. The manifest comes last, so a half-written folder is refused."""
     folder.manifest.unlink(missing_ok=True)
@@ -34,6 +38,7 @@ def export(
         shape=network.shape,
         transitions=saved.sentiment.transitions.tolist(),
         centre=rounded,
+        sharpness=sharpness,
     )
     folder.manifest.write_text(manifest.model_dump_json() + "\n", encoding="utf-8")
     return manifest

@@ -20,7 +20,7 @@ from models.encoder.vectors import quantise
 from models.errors import ModelError
 from models.labelled import CorpusText, LabelledText, text_key
 from models.training import targets, teachers
-from models.training.calibration import calibrate
+from models.training.calibration import best_sharpness
 from models.training.crops import Crops
 from models.training.distil import check_fits, distil
 from models.training.export import export
@@ -69,12 +69,14 @@ def train(
     texts, pairs = [row.text for row in corpus], Pairs(corpus)
     answers = [targets.certain(row) for row in labelled]
     seen, teacher, centre = {text_key(row.text) for row in labelled}, start.teacher, None
+    sharpness = 1.0
 
     if start.encoder is None and start.bert is None:
         manifest = start.model.read_manifest()
         network, centre = Network.load(start.model, manifest.shape), manifest.centre
         layout = Layout(Tokenizer.from_file(str(start.model.tokenizer)), manifest.shape.window)
         seen |= start.model.read_seen()
+        sharpness = manifest.sharpness
         gold = targets.examples(answers, layout)
     else:
         name = start.bert or DEFAULT_BERT
@@ -105,9 +107,9 @@ def train(
         blend_phrases(network, gold, recipe.phrases)
         centre = _vectors(network, gold[:: len(gold) // _SAMPLE + 1]).mean(0).tolist()
     if unseen := [targets.certain(row) for row in held_out if text_key(row.text) not in seen]:
-        calibrate(network, targets.examples(unseen, layout))
+        sharpness = best_sharpness(network, targets.examples(unseen, layout))
     folder.write_seen(seen)
-    manifest = export(network, layout.tokenizer, centre, folder)
+    manifest = export(network, layout.tokenizer, centre, folder, sharpness)
     shutil.rmtree(checkpoints)
     progress("export", 1, 1, None)
     return manifest

@@ -59,6 +59,8 @@ def _lines(result: "Evaluation") -> list[str]:
             for label, found in scores.confusion.items():
                 cells = "".join(f"{count:>10,}" for count in found.values())
                 lines.append(f"{label:<12}{cells}{scores.f1[label]:>10.3f}")
+    if (gap := result.calibration_error) is not None:
+        lines.append(f"A post's confidence differs from its accuracy by {gap:.3f}, on average.")
     if copied := result.sentences_copying_post:
         lines.append(f"Copying the post's label to each sentence gives {copied.macro_f1:.3f}.")
     if result.lexicon:

@@ -9,7 +9,13 @@ from models.encoder.reader import Verdict
 from models.events.single_pass import PostFeatures, SinglePass
 from models.labelled import LabelledText, Span, best_overlap, text_key
 from models.lexicon.thresholds import Thresholds, choose_thresholds
-from models.scores import EventScores, SentimentScores, score_events, score_sentiment
+from models.scores import (
+    EventScores,
+    SentimentScores,
+    calibration_error,
+    score_events,
+    score_sentiment,
+)
 from models.text.cleaning import clean
 from producers.errors import InputError
 from producers.hints import Hints
@@ -32,6 +38,7 @@ class Evaluation:
     """Rows with no text, or no usable label."""
     seen_in_training: int = 0
     sentiment: SentimentScores | None = None
+    calibration_error: float | None = None
     sentences: SentimentScores | None = None
     sentences_copying_post: SentimentScores | None = None
     events: EventScores | None = None
@@ -83,6 +90,12 @@ class Evaluator:
     def _sentiment(self, rows: Sequence[LabelledText], result: Evaluation) -> None:
         verdicts = [analysis.verdict for analysis in self._analyse([row.text for row in rows])]
         result.sentiment = score_sentiment([row.label for row in rows], [v.label for v in verdicts])
+        scored = [(v, row) for v, row in zip(verdicts, rows, strict=True) if v.per_mille]
+        if scored:
+            result.calibration_error = calibration_error(
+                [max(v.per_mille) / 1000 for v, _ in scored],
+                [v.label == row.label for v, row in scored],
+            )
         sentences = [
             (label, _tag_at(span, verdict), verdict.label)
             for row, verdict in zip(rows, verdicts, strict=True)

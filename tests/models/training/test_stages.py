@@ -139,6 +139,19 @@ def test_a_full_size_model_is_served_as_int8_and_through_torch(bert, tmp_path):
     assert min(accuracy(tmp_path), accuracy(tmp_path, "torch-cpu")) > 0.9
 
 
+def test_held_out_labels_that_disagree_make_the_model_less_sure(distilled, tmp_path):
+    rows = labelled(5, 60)
+    noisy = [LabelledText(a.text, b.label) for a, b in zip(rows, labelled(6, 60), strict=True)]
+    start, cpu = Start(ModelFolder(distilled[0])), torch.device("cpu")
+    train(labelled(0), [], start, RECIPE, tmp_path, cpu, lambda *_: None, noisy)
+
+    def confidence(folder):
+        verdicts = Reader(ModelFolder(folder)).read([clean(row.text) for row in rows])
+        return np.mean([max(verdict.per_mille) for verdict in verdicts])
+
+    assert confidence(tmp_path) < confidence(distilled[0]) - 100
+
+
 def test_a_part_is_frozen_for_one_stage_only(tmp_path):
     still, moving = torch.nn.Linear(1, 1), torch.nn.Linear(1, 1)
     before, trainer = (
