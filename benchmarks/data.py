@@ -11,8 +11,17 @@ from pathlib import Path
 DATA = Path(os.environ.get("WINDVANE_DATA", Path(__file__).parents[2] / "shared" / "data"))
 WINDVANE = Path(sys.executable).with_name("windvane")
 BERT = "google-bert/bert-base-chinese"
+MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 HOTSEARCH = ("written", "half", "bare")
 TUNED_BEFORE = "2023-05-28"
+
+# A child's peak memory starts from its parent's, so a small process stands between.
+_LAUNCHER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)
+"""
 
 
 def path(name):
@@ -29,6 +38,14 @@ def windvane(*arguments, **environment):
     command = [WINDVANE, *map(str, arguments)]
     done = subprocess.run(command, env=os.environ | environment, check=True, capture_output=True)
     return done.stdout.decode()
+
+
+def measured(*arguments, **environment):
+    """Run a command, and give its seconds from start-up to exit and its peak megabytes."""
+    command = [sys.executable, "-c", _LAUNCHER, WINDVANE, *map(str, arguments)]
+    done = subprocess.run(command, env=os.environ | environment, capture_output=True, text=True)
+    assert not done.returncode, done.stderr
+    return tuple(map(float, done.stdout.split()))
 
 
 def print_table(headings, lines):

@@ -15,7 +15,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.metrics import adjusted_rand_score
 from umap import UMAP
 
-from benchmarks.data import HOTSEARCH, TUNED_BEFORE, path, print_table, rows, windvane
+from benchmarks.data import HOTSEARCH, MINILM, TUNED_BEFORE, path, print_table, rows, windvane
 from benchmarks.sentiment import probe
 from models.encoder.vectors import quantise, unit
 from models.events.parameters import Parameters
@@ -25,8 +25,6 @@ from stream_app.pipeline.offline import final_events
 from stream_app.settings import Settings
 from stream_app.studies.datasets import event_texts
 from stream_app.studies.evaluation import Evaluator
-
-MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 
 def monitor(file, posts):

@@ -1,17 +1,15 @@
-"""A whole `windvane run` beside one plain pass of bert-base-chinese, on the same cores."""
+"""A whole `windvane run` beside a plain bert-base-chinese pass and BERTopic, on the same cores."""
 
 import argparse
 import json
-import os
-import subprocess
 import time
 from datetime import datetime, timedelta
 from itertools import islice, product
 from pathlib import Path
-from statistics import median
+from statistics import harmonic_mean, median
 from tempfile import TemporaryDirectory
 
-from benchmarks.data import BERT, WINDVANE, path, print_table, rows
+from benchmarks.data import BERT, MINILM, measured, path, print_table, rows
 
 FILE = "events/hotsearch_written"
 
@@ -19,14 +17,7 @@ FILE = "events/hotsearch_written"
 def whole_run(file, **environment):
     """Give the seconds and peak megabytes of the command, from start-up to exit, on a new store."""
     with TemporaryDirectory() as folder:
-        start, quiet = time.perf_counter(), subprocess.DEVNULL
-        command = [WINDVANE, "run", file, "--db", Path(folder, "speed.db")]
-        process = subprocess.Popen(
-            command, stdout=quiet, stderr=quiet, env=os.environ | environment
-        )
-        _, status, usage = os.wait4(process.pid, 0)
-        assert status == 0, "the run failed"
-        return time.perf_counter() - start, usage.ru_maxrss / 1024
+        return measured("run", file, "--db", Path(folder, "speed.db"), **environment)
 
 
 def stages():
@@ -74,6 +65,17 @@ def plain_bert(texts):
     return len(texts) / (time.perf_counter() - start)
 
 
+def whole_bertopic(texts):
+    """Give the posts a second of its multilingual default, without imports or loading."""
+    from bertopic import BERTopic
+    from sentence_transformers import SentenceTransformer
+
+    model = BERTopic(language="multilingual", embedding_model=SentenceTransformer(MINILM))
+    start = time.perf_counter()
+    model.fit_transform(texts)
+    return len(texts) / (time.perf_counter() - start)
+
+
 def ten_times():
     """Give a run's seconds and megabytes on ten repeats of the file, each two weeks on."""
     with TemporaryDirectory() as folder:
@@ -89,29 +91,30 @@ def ten_times():
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--every", type=int, default=8, help="give BERT every Nth post (default 8)")
-    every = parser.parse_args().every
-    # The runs come first: a child's peak memory starts from its parent's.
+    every, texts = parser.parse_args().every, [row["text"] for row in rows(FILE)]
+    runs, passes = [], []
+    for turn in range(3):  # they alternate, since the machine's speed drifts
+        runs.append(whole_run(path(FILE)))
+        passes.append(plain_bert(texts[turn * every :: 3 * every]))
+    seconds, memory = sorted(runs)[1]
+    bert, bertopic = harmonic_mean(passes), whole_bertopic(texts)
     with TemporaryDirectory() as cache:
         cold = whole_run(path(FILE), NUMBA_CACHE_DIR=cache)
-    runs = [whole_run(path(FILE)) for _ in range(3)]
-    longer = ten_times()
-    texts = [row["text"] for row in rows(FILE)]
-    (enrich, track), bert = stages(), plain_bert(texts[::every])
+    longer, (enrich, track) = ten_times(), stages()
     rates = [
         ("bert-base-chinese, forward passes only", bert, ""),
-        (
-            "Whole run, median of three",
-            len(texts) / median(s for s, _ in runs),
-            round(max(m for _, m in runs)),
-        ),
-        ("Whole run that must compile the clusterer", len(texts) / cold[0], round(cold[1])),
+        ("BERTopic's whole fit", bertopic, ""),
+        ("Whole run, median of three", len(texts) / seconds, round(memory)),
+        ("Whole run that must compile its kernels", len(texts) / cold[0], round(cold[1])),
         ("Whole run, ten times the posts", 10 * len(texts) / longer[0], round(longer[1])),
         ("enrich alone, on every core", enrich, ""),
-        ("track alone, on one core, commits included", track, ""),
+        ("track alone, on one core, with alerts and commits", track, ""),
     ]
-    lines = [(name, f"{rate:,.1f}", f"{rate / bert:,.0f}", memory) for name, rate, memory in rates]
-    print_table(("", "Posts a second", "Times BERT", "Peak MB"), lines)
-    print(f"track is {track / enrich:.1f} times as fast as enrich.")
+    lines = [
+        (name, f"{rate:,.1f}", f"{rate / bert:,.0f}", f"{rate / bertopic:,.1f}", peak)
+        for name, rate, peak in rates
+    ]
+    print_table(("", "Posts a second", "Times BERT", "Times BERTopic", "Peak MB"), lines)
 
 
 if __name__ == "__main__":
