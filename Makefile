@@ -1,6 +1,11 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+BENCHMARKS := speed commands uptime sentiment events shuffling topics summaries lexicon forecasts \
+	alerts reading developments inputs watches feeds console kafka
+
+# The extras are installed uncompiled, so that only what is imported gets compiled, and only once.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: install demo test lint kernels benchmark
 
@@ -24,15 +29,7 @@ kernels:
 
 benchmark: .venv/benchmarks
 	$(MAKE) kernels
-	$(BIN)/python -m benchmarks.speed
-	$(BIN)/python -m benchmarks.sentiment
-	$(BIN)/python -m benchmarks.events
-	$(BIN)/python -m benchmarks.topics
-	$(BIN)/python -m benchmarks.summaries
-	$(BIN)/python -m benchmarks.lexicon
-	$(BIN)/python -m benchmarks.forecasts
-	$(BIN)/python -m benchmarks.alerts
-	$(BIN)/python -m benchmarks.kafka
+	for name in $(BENCHMARKS); do $(BIN)/python -m benchmarks.$$name || exit; done
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
