@@ -14,12 +14,14 @@ from msgspec.structs import replace
 
 from benchmarks.alerts import enriched
 from benchmarks.data import print_table, rows, run_parts
+from models.voices.near_copies import NearCopies
 from stream_app.alerts.sentinel import Sentinel
 from stream_app.jobs.fitting import load_kernels
 from stream_app.jobs.runner import JobRunner
 from stream_app.jobs.summarising import Summariser
 from stream_app.pipeline.track import Tracker
 from stream_app.reading.readers import Readers
+from stream_app.review.listing import ReviewList
 from stream_app.review.reviewer import Reviewer
 from stream_app.settings import Settings
 from stream_app.store.database import Store
@@ -27,10 +29,15 @@ from stream_app.store.queries import Queries
 
 COMMIT = 500
 PARTS = {
-    "Voices": [(Readers, "voices"), (Sentinel, "_is_grave"), (Summariser, "_advert")],
-    "Developments and figures": [(Readers, "news")],
+    "Voices": [
+        (Readers, "voices"),
+        (NearCopies, "mark"),
+        (Sentinel, "_is_grave"),
+        (Summariser, "_advert"),
+    ],
+    "Developments and figures": [(Readers, "news"), (Sentinel, "_report")],
     "Their lines in summaries": [(Summariser, "_alerts"), (Summariser, "_with_news")],
-    "Needs a look": [(Reviewer, "work")],
+    "Needs a look": [(Reviewer, "work"), (ReviewList, "listed")],
 }
 
 

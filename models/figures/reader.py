@@ -39,8 +39,9 @@ _COUNT = (
     rf"(?<![\d.第零一二两三四五六七八九十百千万数几])(?P<number>{NUMBER}) ?(?P<more>[多余])?"
 )
 _MANNER = (
-    r"(?:不幸|当场|现场|已经?|仍然?|[均都也则还]|确认|证实|相继|先后|紧急|安全|不同程度|处于|受"
-    r"|经?(?:送医院?后?|[抢救医]治|抢救|全力)|无效|不治|伤重|中[枪毒弹]|溺水|坠[楼落]|窒息|触电|遇袭|被[困埋]?"
+    r"(?:不幸|当场|现场|已经?|仍然?|[均都也则还]|确认|证实|相继|先后|紧急|安全|不同程度|处于"
+    r"|全部|受"
+    r"|经?(?:120|送医院?后?|[抢救医]治|抢救|全力)|无效|不治|伤重|中[枪毒弹]|溺水|坠[楼落]|窒息|触电|遇袭|被[困埋]?"
     rf"|在[{HAN}]{{1,8}}?[中里内时后]|在[{HAN}]{{2,4}}?|因[{HAN}]{{1,8}}?)"
 )
 _LINKING = (
@@ -54,6 +55,7 @@ _NO_PEOPLE = re.compile(
 _NONE = re.compile(
     r"(?:无|没有?|未|零)(?:造成|发生|出现|发现|有|接到|收到|报告)*(?P<new>新增)?(?P<who>人员?)?$"
 )
+_ALL_FOUND = re.compile("(?:人员|者)已?经?(?:全部|均|都)已?经?被?(?:找到|获救|救出|取得联系)")
 _SHORT_LEAD = re.compile(r"(?:致|造成|酿成?|至少|已经?|共计?|[为是有]) ?$")
 _AFTER_THE_DEAD = re.compile("[死亡伤][,、 ]?$")
 _SHORT_IDIOM = re.compile("[角刑党忠心神水口害感痛疤亡伤了人]")
@@ -147,6 +149,7 @@ class FigureReader:
                     or _nobody(folded, outcome, start)
                     or self._counted_after(folded, outcome, start, found)
                 )
+                found += _all_found(folded, outcome)
         found += self._subgroups(folded, [each for each in outcomes if each.lastgroup], found)
         return sorted(found, key=lambda figure: figure.start)
 
@@ -295,6 +298,12 @@ def _nobody(folded: str, outcome: re.Match[str], start: int) -> list[Figure]:
     part = bool(none["new"] or _GRAVITY.search(outcome[0]))
     kinds = (Kind.DEAD, Kind.INJURED) if both else (_kind(outcome),)
     return [Figure(kind, 0, none.start(), outcome.end(), part=part) for kind in kinds]
+
+
+def _all_found(folded: str, outcome: re.Match[str]) -> list[Figure]:
+    """Read such as 失联人员已全部找到."""
+    found = outcome.lastgroup == Kind.MISSING and _ALL_FOUND.match(folded, outcome.end())
+    return [Figure(Kind.MISSING, 0, outcome.start(), found.end())] if found else []
 
 
 def _shares_its_group(folded: str, last: Figure, figure: Figure) -> bool:

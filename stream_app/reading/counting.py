@@ -80,7 +80,7 @@ class FigureClerk:
                 dossier.groups[whom] = figure.group, stake
             tally = dossier.tallies.setdefault(name, Tally())
             before, wary = tally.standing, dossier.harmless or (figure.part and not stake)
-            backers = tally.hear(report, wary)
+            backers = tally.hear(_as_found(report, tally) if kind == Kind.MISSING else report, wary)
             if tally.standing and tally.standing.count == figure.count:
                 groups[whom].append(_Heard(kind, tally, before, backers))
         for whom, heard in groups.items():
@@ -143,12 +143,12 @@ class FigureClerk:
         )
 
     def _move(self, event: int, dossier: Dossier, whom: str, heard: Sequence[_Heard]) -> None:
-        """A figure that did not move is told too, where the same post gives it as well."""
+        """A figure that did not move is told too, if the same post gives it a new source."""
         heard = sorted(heard, key=lambda each: _ORDER.index(each.kind))
         lead = next(each for each in heard if each.backers)
         first, (group, stake) = lead.standing, dossier.groups.get(whom, ("", None))
         alone = first.number != self._minutes.number and not self._gives(first.number, heard)
-        heard = [h for h in heard if h.backers or (h.standing.rank <= first.rank and not alone)]
+        heard = [h for h in heard if h.backers or (_adds_to(first, h.standing) and not alone)]
         counts = tuple(
             Count(
                 h.kind,
@@ -188,6 +188,18 @@ class FigureClerk:
 
 def _version(kind: Kind, whom: str, count: int, authority: str, replaced: int) -> str:
     return f"{kind} {whom} {count} {authority} {replaced // DAY}"
+
+
+def _adds_to(report: Report, standing: Report) -> bool:
+    return report.rank >= standing.rank and report.authority != standing.authority
+
+
+def _as_found(report: Report, tally: Tally) -> Report:
+    """The missing are found, so an authority's lower count corrects the standing one unsaid."""
+    standing = tally.standing
+    if standing and report.rank == Rank.OFFICIAL and report.count not in tally.old:
+        return replace(report, corrects=standing.count) if report.count < standing.count else report
+    return report
 
 
 def _is_a_part(figure: Figure, text: str, dossier: Dossier) -> bool:

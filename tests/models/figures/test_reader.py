@@ -35,6 +35,7 @@ def read(text, **options):
         ("已紧急疏散群众两千余人", "evacuated:2000+"),
         ("紧急疏散周边居民3000余人", "evacuated:3000+"),
         ("搜救出9人，其中3人已无生命体征", "dead:3"),
+        ("爆炸死亡人数为6人", "dead:6"),
         ("转移安置超1.2万人", "evacuated:12000+"),
         ("公交车上3人受伤", "injured:3"),
         ("所幸未造成人员伤亡", "dead:0 injured:0"),
@@ -65,7 +66,7 @@ def test_a_stated_figure_is_read_with_its_bound_and_group(text, figures):
         ("不是3死，是2死5伤", "dead:3!denied dead:2 injured:5"),
         ("遇难人数由3人更正为2人", "dead:2 dead:3!denied"),
         ("此前通报3死2伤，后修正为1死6伤", "dead:3!denied injured:2!denied dead:1 injured:6"),
-        ("4名失联人员已全部找到", "missing:4!recalled"),
+        ("4名失联人员已全部找到", "missing:4!recalled missing:0"),
         ("去年这里也塌过，死了八个人", "dead:8!recalled"),
     ],
 )

@@ -262,6 +262,20 @@ def test_a_toll_that_names_its_victims_updates_the_alert(watch):
     ]
 
 
+def test_the_missing_fall_as_they_are_found_and_a_repeated_figure_is_not_retold(watch):
+    desk = watch(
+        story(FLOOD, 300, 12),
+        report(320, "指挥部通报，朔岭山洪致2人遇难、9人失联。", FLOOD),
+        report(350, "指挥部通报，朔岭山洪致2人遇难，仍有1人失联。", FLOOD),
+        report(380, "指挥部通报，朔岭山洪失联人员已全部找到。", FLOOD),
+    )
+    assert [row["text"] for row in desk.export("developments")] == [
+        "指挥部 cited confirming 2 dead, 9 missing",
+        "9 missing → 1 missing, 指挥部 cited",
+        "1 missing → none missing, 指挥部 cited",
+    ]
+
+
 def test_a_round_up_and_a_wait_for_word_add_nothing_to_an_event(watch):
     items = "1、岚川市场起火，火势很大，市场浓烟滚滚；2、警方通报，芦汀大桥垮塌造成9人死亡；"
     roundup = report(330, f"今日要闻：{items}3、汐州地铁恢复运营，末班车时间延长半小时。", posts=2)
