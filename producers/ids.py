@@ -25,6 +25,7 @@ def read_id(written: object) -> str | None:
     if type(written) is str:
         text = written.strip()
         if not text.isascii():
+            text = text.strip("\u200b\ufeff\xa0 ")
             text = unicodedata.normalize("NFKC" if text.isdecimal() else "NFC", text)
         if text.isalnum():
             return None if text in EMPTY else text

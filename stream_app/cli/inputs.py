@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from datetime import tzinfo
 from functools import wraps
 from pathlib import Path
@@ -98,6 +99,7 @@ def open_rows(paths: Sequence[Path], hints: Hints, lang: str | None = None) -> I
     """Give the rows of files as they stand, with their times unread. A bad row has no text."""
     from producers.inputs import InputFiles
 
+    hints = replace(hints, columns={"created_at": "", **hints.columns})
     return InputFiles(paths, None, hints, listener=listener(lang)).fields(strict=False)
 
 

@@ -125,6 +125,11 @@ def test_a_few_rounded_ids_among_whole_ones_merge_no_posts(shared, authors):
     assert len(set(read(save("a.csv", as_csv(rows))).column("identity"))) == len(ids)
 
 
+def test_invisible_characters_are_no_part_of_a_heading_an_id_or_a_time():
+    found = read(save("a.csv", f"\u200b内容\xa0,时间,id\n甲,\u200b{TIME}\xa0,\u200b9\xa0"))
+    assert (found.column("id"), found.times()) == (["9"], [TIME])
+
+
 def test_a_rounded_user_id_gives_way_to_the_name():
     rows = [{"内容": "转发", "时间": TIME, "uid": 1230000000000000, "昵称": n} for n in "甲乙"]
     assert read(save("a.csv", as_csv(rows))).column("author") == ["甲", "乙"]

@@ -34,7 +34,9 @@ def test_a_preview_prints_the_matches_and_counts_them(posts):
 
 
 def test_a_preview_needs_no_option_for_the_times():
-    Path("posts.csv").write_text("正文,时间\n暴雨,01月02日 23:38\n暴雨,刚刚", encoding="utf-8")
+    Path("posts.csv").write_text(
+        "正文,发布时间,评论时间\n暴雨,1月2日,3日\n暴雨,刚刚,", encoding="utf-8"
+    )
     assert "Matched 2 of 2" in check("--query", "暴雨", "posts.csv").stderr
 
 
