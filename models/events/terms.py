@@ -35,7 +35,7 @@ def hash_terms(posts: Sequence[str], separator: bytes | None = None) -> Terms:
 
 
 def specificity(hashtag: str) -> float:
-    """Say how far a hashtag names one event: #泰国# hardly does, and a whole clause does."""
+    """Say how far a hashtag names one event: #日本# hardly does, and a whole clause does."""
     return min(1.0, len(hashtag) / _SPECIFIC_LENGTH) ** 2
 
 

@@ -55,6 +55,7 @@ _NO_PEOPLE = re.compile(
 _NONE = re.compile(
     r"(?:无|没有?|未|零)(?:造成|发生|出现|发现|有|接到|收到|报告)*(?P<new>新增)?(?P<who>人员?)?$"
 )
+_NO_WORD = re.compile("的?(?:情况|消息|信息|数[据字]|人数|统计)")
 _ALL_FOUND = re.compile("(?:人员|者)已?经?(?:全部|均|都)已?经?被?(?:找到|获救|救出|取得联系)")
 _SHORT_LEAD = re.compile(r"(?:致|造成|酿成?|至少|已经?|共计?|[为是有]) ?$")
 _AFTER_THE_DEAD = re.compile("[死亡伤][,、 ]?$")
@@ -288,9 +289,9 @@ def _is_a_count(folded: str, lead: str, count: re.Match[str], outcome: re.Match[
 
 
 def _nobody(folded: str, outcome: re.Match[str], start: int) -> list[Figure]:
-    """Read such as 无人伤亡 and 暂无人员死亡."""
+    """Read such as 无人伤亡 and 暂无人员死亡, but not 暂无伤亡消息."""
     none = outcome.lastgroup and _NONE.search(folded, start, outcome.start())
-    if not none or outcome.lastgroup == Kind.EVACUATED:
+    if not none or outcome.lastgroup == Kind.EVACUATED or _NO_WORD.match(folded, outcome.end()):
         return []
     both = outcome.lastgroup == "both"
     if not (both or none["who"] or folded.startswith("病例", outcome.end())):

@@ -9,7 +9,8 @@ from models.figures.vocabulary import any_of
 from models.text.cleaning import HAN
 
 _LEAD_IN = (
-    "[据与从经向但而的了和是日晚午时分称案件着对由在有接到及后前引跟]"
+    "[据与从向但而的了是晚午时分称案件着对由在有接到及后前引跟]|日(?![本照喀])|经(?![济开贸])"
+    "|(?<=[方局府门队馆者])和"
     "|回应|以(?!色列)|代表|大批|多家|最初"
 )
 _NAME = re.compile(rf"(?s)(?:.*(?:{_LEAD_IN}|[^{HAN}a-z]))?")
