@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import json
 import os
 import re
 import subprocess
@@ -13,7 +14,7 @@ from tempfile import TemporaryDirectory
 
 import httpx
 
-from benchmarks.data import WINDVANE, path, print_table, windvane
+from benchmarks.data import WINDVANE, path, print_table, rows, windvane
 from benchmarks.grown_store import copy_store, grow
 from stream_app.runtime.upkeep import Upkeep
 from stream_app.settings import Settings
@@ -39,6 +40,12 @@ SEARCHES = {
     "No word, most negative first": "sort=negative",
     "No word, an absent source": "source=none",
 }
+VARIANTS = (
+    *(f"/posts?{q}" for q in ("q=泰国", "sentiment=negative", "sort=shared", "event={event_id}")),
+    *("/?period=4h", "/events/{event_id}?period=4h", "/compare?by=region"),
+    "/report?event={event_id}",
+)
+TINY = 100
 OPEN_PAGES = ("/", "/", "/alerts", "/events", "/posts")
 CONSOLES = 20
 BACKENDS = "SELECT pid FROM pg_stat_activity WHERE application_name = 'windvane'"
@@ -63,36 +70,49 @@ def seconds(client, url, repeats):
 
 
 def urls(client):
-    """Give every page and call that can be read, each about something that is stored."""
+    """Give every page and call that can be read, by its route, about something that is stored."""
     [event] = client.get("/api/events?period=all&limit=1").json()["items"]
     [post] = client.get(f"/api/posts?event={event['id']}&limit=1").json()["items"]
-    labels = client.get(f"/api/posts/{post['key']}").json()
-    alert = client.get("/api/alerts?period=all").json()["items"][0]
-    known = {"event_id": event["id"], "key": post["key"], "alert_id": alert["id"]}
-    known |= {name: labels[name] for name in ("topic_id", "focus_id") if labels[name]}
-    for route, operations in client.get("/api/openapi.json").json()["paths"].items():
-        with suppress(KeyError):
-            url = route.format(**known) + ("?follow=false" if "stream" in route else "?")
-            page = url.removeprefix("/api").replace("/now", "/")
-            if "get" in operations:
-                yield from (u for u in (url, page) if client.get(u).status_code == 200)
-    for query in ("q=泰国", "q=砚台", "sentiment=negative", "sort=shared", f"event={event['id']}"):
-        yield f"/posts?{query}"
+    known = {"event_id": event["id"], "key": post["key"]}
+    known["topic_id"] = client.get(f"/api/posts/{post['key']}").json()["focus_id"]
+    for name, listing in ("alert_id", "alerts"), ("item_id", "review"):
+        if items := client.get(f"/api/{listing}?period=all").json()["items"]:
+            known[name] = items[0]["id"]
+    described = client.get("/api/openapi.json").json()["paths"]
+    calls = [route for route, operations in described.items() if "get" in operations]
+    found = {}
+    for route in [*calls, *VARIANTS]:
+        for name in route, route.removeprefix("/api").replace("/now", "/"):
+            with suppress(KeyError):
+                url = f"{name.format(**known)}{'&' if '?' in name else '?'}follow=false"
+                found |= {name: url} if client.get(url).status_code == 200 else {}
+    return found
 
 
-def pages(small, large, options):
+def pages(tiny, small, large, options):
+    """The ratio is for the last day, which the small and the large store have in common."""
     with small.store.read() as connection:
         end = Queries(connection).span(1).end // 3_600_000 * 3600 + 3600
     start, end = (datetime.fromtimestamp(at, Settings().timezone) for at in (end - 86_400, end))
-    period = f"start={start:%Y-%m-%dT%H:%M}&end={end:%Y-%m-%dT%H:%M}"
-    clients, lines = [client_of(small), client_of(large)], []
-    for url in filter(re.compile(options.matching).search, urls(clients[0])):
-        few, many = (1000 * seconds(c, f"{url}&{period}", options.repeats) for c in clients)
-        lines.append((f"`{url.rstrip('?')}`", f"{few:.0f}", f"{many:.0f}", f"{many / few:.2f}"))
-    print_table(("One day of", "Small, ms", "Large, ms", "Ratio"), lines)
+    day = f"start={start:%Y-%m-%dT%H:%M}&end={end:%Y-%m-%dT%H:%M}"
+    tiny, small, large = map(client_of, (tiny, small, large))
+    own, lines = urls(tiny), []
+
+    def ms(client, url, period, repeats=options.repeats):
+        return 1000 * seconds(client, url if "period=" in url else f"{url}&{period}", repeats)
+
+    for name, url in urls(small).items():
+        if re.search(options.matching, name):
+            least = f"{ms(tiny, own[name], day):.0f}" if name in own else ""
+            few, many = ms(small, url, day), ms(large, url, day)
+            whole = not (name.startswith("/api") or "period=" in name)
+            most = f"{ms(large, url, 'period=all', 1):,.0f}" if whole else ""
+            ratio = f"{many / few:.2f}"
+            lines.append((f"`{name}`", least, f"{few:.0f}", f"{many:.0f}", ratio, most))
+    print_table(("ms", f"{TINY} posts", "Small", "Large", "Ratio", "Large, all time"), lines)
 
 
-def search(_, large, options):
+def search(_, __, large, options):
     client, lines = client_of(large), []
     for name, query in SEARCHES.items():
         found = client.get(f"/api/posts?{query}").json()
@@ -103,13 +123,13 @@ def search(_, large, options):
     print_table(("A page of 50 from all time", "Found", "ms"), lines)
 
 
-def fuzz(small, _, options):
+def fuzz(_, small, __, options):
     with TemporaryDirectory() as folder, Store(f"{folder}/fuzzed.db", durable=False) as store:
         copy_store(small.store, store)
         print("Server errors:", server_errors(client_of(Desk(store)), options.examples, BOTH_MODES))
 
 
-def ingest(_, __, options):
+def ingest(_, __, ___, options):
     """The consoles are clients in this process, which behave as the pages' script does."""
     runs = {0: [], CONSOLES: []}
     for _ in range(options.repeats):
@@ -153,7 +173,7 @@ async def _console(client, page, served):
                 changed.clear()
                 began = time.perf_counter()
                 served.append((await client.get(page)).raise_for_status())
-                await asyncio.sleep(min(max(3, 20 * (time.perf_counter() - began)), 15))
+                await asyncio.sleep(min(max(3, 5 * (time.perf_counter() - began)), 10))
 
     refreshing = asyncio.create_task(refresh())
     with suppress(httpx.TransportError):
@@ -165,7 +185,13 @@ async def _console(client, page, served):
 
 
 def _stores(stack, folder, options):
-    """Give a small and a large store. Those already in the folder are used again."""
+    """Give a tiny, a small and a large store. Those already in the folder are used again."""
+    if not (least := folder / "tiny.db").exists():
+        posts = rows(FILE)
+        spread = posts[:: len(posts) // TINY][-TINY:]
+        (file := folder / "tiny.jsonl").write_text("\n".join(map(json.dumps, spread)))
+        windvane("run", file, "--db", least)
+    tiny = stack.enter_context(Store(str(least)))
     if not (first := folder / "small.db").exists():
         windvane("run", options.file, "--db", first)
     small = stack.enter_context(Store(str(first)))
@@ -173,8 +199,10 @@ def _stores(stack, folder, options):
     if options.postgres:
         os.environ["PGOPTIONS"] = "-c max_parallel_workers_per_gather=0"  # they would go uncounted
         server = stack.enter_context(postgres_server())
-        source, small = small, stack.enter_context(Store(server.new_database()))
-        copy_store(source, small)
+        copies = [stack.enter_context(Store(server.new_database())) for _ in range(2)]
+        copy_store(tiny, copies[0])
+        copy_store(small, copies[1])
+        tiny, small = copies
         location = server.new_database()
     is_new = not Path(location).exists()
     large = stack.enter_context(Store(location, durable=False))
@@ -182,10 +210,11 @@ def _stores(stack, folder, options):
         copy_store(small, large)
         grow(large, options.posts)
     began = time.process_time()
-    Upkeep(large, Settings()).finish()
+    for store in tiny, small, large:
+        Upkeep(store, Settings()).finish()
     if is_new:
         print(f"Indexing took {time.process_time() - began:.1f} processor seconds.\n")
-    return Desk(small), Desk(large)
+    return Desk(tiny), Desk(small), Desk(large)
 
 
 def main():
@@ -202,7 +231,7 @@ def main():
     options = parser.parse_args()
     with ExitStack() as stack:
         folder = options.folder or Path(stack.enter_context(TemporaryDirectory()))
-        stores = (None, None) if options.parts == ["ingest"] else _stores(stack, folder, options)
+        stores = (None,) * 3 if options.parts == ["ingest"] else _stores(stack, folder, options)
         for name in options.parts:
             parts[name](*stores, options)
 

@@ -118,6 +118,8 @@ class Ui:
     def section(self, path: str) -> str | None:
         """Link to a page in the menu. Now is never the past, and no page wants a mere moment."""
         scope = self.scope
+        if path == "/review":  # a period that was chosen elsewhere must not hide open items
+            return self.link(path, period=None)
         if scope and not scope.preset:
             start, end = scope.period
             if path == "/" or end - start < HOUR:

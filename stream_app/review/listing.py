@@ -33,16 +33,16 @@ class ReviewList:
     def of(cls, queries: Queries, name: str, watch: int, calendar: Calendar) -> "ReviewList":
         return cls(queries.connection, name, watch, calendar)
 
-    def open(self, limit: int | None = None) -> list[Item]:
+    def open(self, limit: int | None = None, listed: Period = ALWAYS) -> list[Item]:
         """Give the items that nobody has dismissed, newest first."""
-        return [self._item(row) for row in self._store.open(limit)]
+        return [self._item(row) for row in self._store.open(limit, listed)]
 
     def open_count(self) -> int:
         return self._store.open_count()
 
-    def dismissed(self, limit: int | None = None) -> list[Item]:
+    def dismissed(self, limit: int | None = None, listed: Period = ALWAYS) -> list[Item]:
         """Give the latest to be dismissed first."""
-        return [self._item(row, time) for row, time in self._store.dismissed(limit)]
+        return [self._item(row, time) for row, time in self._store.dismissed(limit, listed)]
 
     def listed(self, period: Period) -> list[Item]:
         """Give the items of a window or a day as they stood at its end, dismissed or not."""

@@ -15,7 +15,7 @@ from sqlalchemy import (
     select,
 )
 
-from stream_app.pipeline.windows import Period
+from stream_app.pipeline.windows import ALWAYS, Period
 from stream_app.store.bulk import VALUES, matching, parameter, upsert
 from stream_app.store.schema import (
     HAS_TEXT,
@@ -117,23 +117,23 @@ class Review:
         values = {"w": self._watch, "start": listed.start, "end": listed.end}
         return list(map(ItemRow._make, self._connection.execute(_ITEMS, values)))
 
-    def open(self, most: int | None) -> list[ItemRow]:
+    def open(self, most: int | None, listed: Period = ALWAYS) -> list[ItemRow]:
         """Give the items that nobody has dismissed, newest first."""
-        query = _ROWS.where(_IS_OPEN).order_by(review_items.c.listed_at.desc(), _ID.desc())
-        rows = self._connection.execute(query.limit(most), {"w": self._watch})
+        query = _LISTED.where(_IS_OPEN).order_by(review_items.c.listed_at.desc(), _ID.desc())
+        rows = self._connection.execute(query.limit(most), {"w": self._watch} | listed._asdict())
         return list(map(ItemRow._make, rows))
 
     def open_count(self) -> int:
         query = _ROWS.where(_IS_OPEN).with_only_columns(func.count(_ID))
         return self._connection.scalar(query, {"w": self._watch}) or 0
 
-    def dismissed(self, most: int | None) -> list[tuple[ItemRow, int]]:
+    def dismissed(self, most: int | None, listed: Period = ALWAYS) -> list[tuple[ItemRow, int]]:
         """Give items with the times of their dismissal, the latest first."""
         time = dismissals.c.dismissed_at
         query = (
-            _ROWS.join(dismissals, _DISMISSAL).add_columns(time).order_by(time.desc(), _ID.desc())
+            _LISTED.join(dismissals, _DISMISSAL).add_columns(time).order_by(time.desc(), _ID.desc())
         )
-        rows = self._connection.execute(query.limit(most), {"w": self._watch})
+        rows = self._connection.execute(query.limit(most), {"w": self._watch} | listed._asdict())
         return [(ItemRow(*row), at) for *row, at in rows]
 
     def has(self, item: int) -> bool:
@@ -248,6 +248,7 @@ _ID = review_items.c.id
 _ROWS = select(*review_items.c[ItemRow._fields]).where(review_items.c.watch == _WATCH)
 _DISMISSAL = and_(dismissals.c.watch == _WATCH, dismissals.c.item == _ID)
 _IS_OPEN = ~exists().where(_DISMISSAL)
-_ITEMS = _ROWS.where(
+_LISTED = _ROWS.where(
     review_items.c.listed_at > bindparam("start"), review_items.c.listed_at <= bindparam("end")
-).order_by(review_items.c.listed_at, review_items.c.id)
+)
+_ITEMS = _LISTED.order_by(review_items.c.listed_at, review_items.c.id)

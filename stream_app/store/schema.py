@@ -85,6 +85,8 @@ DROPPED: dict[str, object] = {
     **dict.fromkeys(("vector", "sentences"), b""),
     **dict.fromkeys(("author", "parent_id", "url", "lat", "lon", "likes", "reposts", "comments")),
 }
+_LOCATED = posts.c.lat.is_not(None)
+Index("posts_located", posts.c.key, sqlite_where=_LOCATED, postgresql_where=_LOCATED)
 HAS_TEXT = posts.c.id != ""
 
 # A watch's posts from `start` to `end` that were stored on the wall clock's day from `stored`.

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from sqlalchemy import BigInteger, ColumnElement, Connection, Select, and_, func, select
+from sqlalchemy import BigInteger, ColumnElement, Connection, and_, exists, func, select
 
 from stream_app.pipeline.windows import DAY, Period
 from stream_app.store.bulk import VALUES, StoredRow, matching
@@ -23,6 +23,7 @@ from stream_app.store.search_filter import PostFilter
 
 _COUNTS = MEASURES[:5]
 _KEY = memberships.c.post
+_SPARE = 10  # candidates for each post of a sample, since most may be copies
 
 
 class Subjects:
@@ -56,7 +57,11 @@ class Subjects:
         They are spread evenly, and none is a copy or promotion.
         """
         spoken = ~memberships.c.copy, memberships.c.voice.is_distinct_from("promotion")
-        query = self._members(wanted.period).where(*spoken, *wanted.subjects(self._watch))
+        inside = memberships.c.watch == self._watch, _KEY.between(*wanted.key_bounds())
+        query = select(_KEY).where(*inside, *spoken, *(subjects := wanted.subjects(self._watch)))
+        if not subjects:  # the index alone then passes over most of a large period
+            size = sum(sums[0] for sums in self.regions(wanted.period).values())
+            query = query.where(memberships.c.sequence % (size // (_SPARE * most) | 1) == 0)
         keys = self._connection.scalars(query.order_by(_KEY)).all()
         count = min(len(keys), most)
         chosen = [keys[at * len(keys) // count] for at in range(count)]
@@ -72,14 +77,14 @@ class Subjects:
 
     def located(self, period: Period, most: int) -> Sequence[StoredRow]:
         """Give `lat`, `lon`, `words` and `dmmot_topic` of the latest posts that have a position."""
+        watch, key = self._watch, posts.c.key
         query = (
-            self._members(period)
-            .with_only_columns(*posts.c["lat", "lon", "words"], labels.c.dmmot_topic)
-            .join_from(memberships, posts, posts.c.key == _KEY)
-            .outerjoin(labels, and_(labels.c.watch == self._watch, labels.c.post == _KEY))
-            .where(posts.c.lat.is_not(None))
+            select(*posts.c["lat", "lon", "words"], labels.c.dmmot_topic)
+            .outerjoin_from(posts, labels, and_(labels.c.watch == watch, labels.c.post == key))
+            .where(posts.c.lat.is_not(None), key.between(*PostFilter(period=period).key_bounds()))
+            .where(exists().where(memberships.c.watch == watch, key == _KEY))
         )
-        return self._connection.execute(query.order_by(_KEY.desc()).limit(most)).all()
+        return self._connection.execute(query.order_by(key.desc()).limit(most)).all()
 
     def summaries(self, kind: str, period: Period, most: int, skip: int = 0) -> Sequence[str]:
         """Give the bodies of those that overlap a period, the latest first."""
@@ -90,10 +95,6 @@ class Subjects:
         return self._connection.scalars(
             query.order_by(row.start.desc()).limit(most).offset(skip)
         ).all()
-
-    def _members(self, period: Period) -> Select[bytes]:
-        inside = _KEY.between(*PostFilter(period=period).key_bounds())
-        return select(_KEY).where(memberships.c.watch == self._watch, inside)
 
 
 def _within(time: ColumnElement[int], period: Period) -> ColumnElement[bool]:

@@ -13,7 +13,7 @@ from stream_app.console.routing import view
 from stream_app.console.scope import Scope
 from stream_app.console.shapes import View
 from stream_app.console.themes import lived
-from stream_app.console.trend import Trend, trend
+from stream_app.console.trend import Trend, total, trend
 from stream_app.console.ui import stamp
 from stream_app.pipeline.windows import HOUR
 from stream_app.store.subjects import Subjects
@@ -23,6 +23,9 @@ router = APIRouter(tags=["compare"])
 
 By = Literal["time", "region", "watch"]
 _Regions = Annotated[list[Annotated[str, Field(max_length=64)]] | None, Query(max_length=100)]
+
+MOST_COMPARED = 250_000
+"""Posts. Each is read, and a page should not hold the store for minutes."""
 
 _OFFERED = 60
 
@@ -64,6 +67,8 @@ def compare(
     `by=time` cuts the period at `at`. `by=region` sets `region` (default: the largest) against
     `against` (default: every other region). `by=watch` sets this watch against `other`.
     """
+    if total(scope.overview.hours(scope.period))[0] > MOST_COMPARED:
+        return CompareView(by=by, note=scope.t("compare.too_many", n=MOST_COMPARED))
     if by == "time":
         return _by_time(scope, at)
     return (

@@ -1,5 +1,6 @@
 """The front page."""
 
+from dataclasses import replace
 from datetime import datetime
 
 from fastapi import APIRouter
@@ -64,7 +65,7 @@ class Now(View):
     firings: list[Firing]
     """Those that fired in the period. Past 30, the milder severities are left out."""
     review: Paged[ItemView]
-    """The newest of what needs a look."""
+    """The newest of what needs a look, whatever the period."""
     counts: Counts
     before: Counts
     """Of the period of the same length before it."""
@@ -96,7 +97,7 @@ def now(scope: Scope) -> Now:
         alerts=[alert_view(scope, stored) for stored in standing[:_ALERTS]],
         resolved=[alert_view(scope, stored) for stored in ended],
         firings=firings(scope, period, _FIRINGS),
-        review=review(scope, limit=_REVIEW),
+        review=review(replace(scope, preset="all"), limit=_REVIEW),
         counts=Counts.of(total(hours)),
         before=Counts.of(total(earlier)),
         last_hour=Counts.of(total(scope.overview.hours(Period(whole, whole + HOUR)))),

@@ -11,6 +11,7 @@ from stream_app.console.problems import Problem
 from stream_app.console.routing import action, view
 from stream_app.console.scope import Scope
 from stream_app.console.shapes import Body, Limit, Offset, Paged, View, paged
+from stream_app.pipeline.windows import ALWAYS, Period
 from stream_app.review import listing, wording
 from stream_app.review.items import Item, Kind
 from stream_app.store.review import Review
@@ -47,16 +48,20 @@ class Dismissed(View):
     dismissed: bool
 
 
-@view(router, "/review", "review.html")
+@view(router, "/review", "review.html", period="all")
 def review(
     scope: Scope,
     state: Literal["open", "dismissed"] = "open",
     cursor: Offset = 0,
     limit: Limit = 25,
 ) -> Paged[ItemView]:
-    """List what needs a look, newest first, whatever the period."""
-    found, most = _list(scope), cursor + limit + 1
-    items = found.open(most) if state == "open" else found.dismissed(most)
+    """List what needs a look, newest first.
+
+    The period is all time, unless one is given. It is widened to whole windows.
+    """
+    found, most, (start, end) = _list(scope), cursor + limit + 1, scope.period
+    listed = ALWAYS if scope.preset == "all" else Period(start, scope.calendar.window(end - 1).end)
+    items = found.open(most, listed) if state == "open" else found.dismissed(most, listed)
     return paged([_item(item, scope.language) for item in items[cursor:]], cursor, limit)
 
 

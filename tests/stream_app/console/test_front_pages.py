@@ -177,7 +177,9 @@ def test_an_item_that_needs_a_look_leads_to_its_post_and_can_be_dismissed(client
     [item] = [item["id"] for item in items if item["quotes"][0]["post_id"] == "plea"]
     assert PLEA in re.sub("</?mark[^>]*>", "", client.get(f"/review/{item}").text)
 
-    assert f'id="item-{item}"' in client.get("/").text
+    assert f'id="item-{item}"' in client.get("/?start=2025-03-01T12:00").text
+    assert item in listed("open&start=2025-03-01T09:00&end=2025-03-01T10:00")
+    assert item not in listed("open&start=2025-03-01T12:00")
     assert f'id="item-{item}"' not in client.post(f"/review/{item}/dismiss", data={"undo": 0}).text
     assert (item in listed("open"), listed("dismissed")) == (False, [item])
     client.post(f"/api/review/{item}/dismiss", json={"undo": True})

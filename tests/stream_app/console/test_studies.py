@@ -146,6 +146,20 @@ def test_a_comparison_cuts_the_period_or_sets_regions_against_each_other(client)
     assert "between" in api(client, "/compare", at="2020-01-01T00:00")["note"]
 
 
+def test_a_period_too_large_to_compare_says_what_to_do(client, monkeypatch):
+    monkeypatch.setattr("stream_app.console.views.compare.MOST_COMPARED", 100)
+    assert "choose a shorter one" in client.get("/compare?by=region").text
+    assert api(client, "/compare", start="2025-03-01T12:00")["comparison"]
+
+
+def test_a_large_period_is_sampled_from_end_to_end(client, monkeypatch):
+    monkeypatch.setattr("stream_app.console.themes._SAMPLE", 25)
+    monkeypatch.setattr("stream_app.store.subjects._SPARE", 2)
+    cloud = api(client, "/topics", period="30d")["cloud"]
+    assert cloud["sample"] == 25
+    assert {"林澈", "市场"} <= {word["word"] for word in cloud["words"]}
+
+
 def test_two_watches_are_compared(batch):
     with Store("two.db", durable=False) as store:
         desk = Desk(store).take(batch, 0, 20).take(replace(batch, watch="more"), 0, 50)

@@ -1,6 +1,7 @@
 """Corrections and the search index. The index starts empty, and is filled in the background."""
 
 from alembic import op
+from sqlalchemy import text
 
 from stream_app.store.tables import create_table
 
@@ -25,4 +26,8 @@ def upgrade() -> None:
     )
     create_table(
         "search_shards", "watch:int segment:big shard:int postings:bytes", key="watch segment shard"
+    )
+    located = text("lat IS NOT NULL")
+    op.create_index(
+        "posts_located", "posts", ["key"], sqlite_where=located, postgresql_where=located
     )
