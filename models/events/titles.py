@@ -3,7 +3,7 @@
 import re
 
 _DIGIT = r"\d零一二两兩三四五六七八九十百千万萬几幾"
-_NUMBER = rf"[{_DIGIT}][{_DIGIT},.]{{0,11}}[多余餘]?|[多数數][十百千]?"
+_NUMBER = rf" ?[{_DIGIT}][{_DIGIT},.]{{0,11}} ?[多余餘]?|[多数數][十百千]?"
 _PERSONS = r"[人名位例]"
 _FATE = "[死亡伤傷]|[遇罹][难難害]|[丧喪][生命]|失[踪蹤联聯]|疏散|[转轉]移|撤[离離]|去世"
 _LEAD = r"(?:[已共又]?(?:[导導]?致|造成|酿成?|釀成?|[发發][现現]|[确確][认認]|累[计計]|新增))"
@@ -24,7 +24,7 @@ _ANY_FATE = re.compile(_FATE)
 def without_tolls(title: str) -> str:
     """Give the longest stretch of a title that counts no casualty. It errs towards cutting.
 
-    >>> titles = "岚川火灾已致3死4伤", "3死多伤！商场枪手被捕", "洪灾遇难人数升至12人"
+    >>> titles = "岚川火灾已致3死4伤", "3死多伤！商场枪手被捕", "洪灾遇难人数升至 12 人"
     >>> [without_tolls(title) for title in titles]
     ['岚川火灾', '商场枪手被捕', '洪灾']
     """

@@ -108,7 +108,9 @@ class Tally(Struct, array_like=True):
             self.old = dict([*self.old.items()][-2 * _VALUES :])
             self.held, self.authorities = False, _with([], [report])
         self.standing = report
-        self.backers.pop(report.count, None)
+        # A better source that is still alone is the first word of the confirmation to come.
+        if better := [r for r in self.backers.pop(report.count, []) if r.rank > report.rank]:
+            self.backers[report.count] = better
 
     def yields_to(self, other: "Tally") -> bool:
         """Say whether the value of an event that merges into this one takes this one's place."""

@@ -101,6 +101,11 @@ class Sentinel:
         self._stories.notices.clear()
         return notices
 
+    def _recent(self, event: int) -> list[News]:
+        """An event can live for months, and a new alert must not tell its past as news."""
+        since = self._vigil.clock.mark - DAY
+        return [news for news in self._past(event, self._number) if news.at >= since]
+
     def _report(self, news: Sequence[News], time: int) -> None:
         """On a quiet feed every post is a leap in time, so news waits for no second post."""
         stories = self._stories
@@ -204,14 +209,14 @@ class Sentinel:
         if story and story.resolved_at is None:
             story.usual += excess.expected * HOUR / excess.minutes
             stories.attach(story, event, chorus)
-            stories.brief(story, self._past(event, self._number))
+            stories.brief(story, self._recent(event))
             stories.review(story, voice.time)
             return
         story = story or Story(alert_name(self._watch, "burst", voice.number), "burst")
         story.usual = excess.expected * HOUR / excess.minutes
         story.chorus = Chorus(chorus.end, chorus.counts.copy())
         stories.attach(story, event)
-        stories.brief(story, self._past(event, self._number))
+        stories.brief(story, self._recent(event))
         minutes = excess.minutes
         if len(spanned) == excess.voices:
             times = [each.time for each in spanned]
@@ -286,9 +291,9 @@ class Sentinel:
             stories.join(story, other, vigil.clock.mark)
         elif story:
             stories.attach(story, into)
-            stories.brief(story, self._past(into, self._number))
+            stories.brief(story, self._recent(into))
         elif other and not story:
-            stories.brief(other, self._past(ending.id, self._number))
+            stories.brief(other, self._recent(ending.id))
         if chorus:
             self._choruses.setdefault(into, Chorus()).absorb(chorus)
 

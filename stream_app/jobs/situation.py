@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from datetime import timedelta
 from functools import cache
 from typing import NamedTuple
 
@@ -24,6 +25,7 @@ _LIKED = 1000  # likes, for one post's claim to be worth a line
 _CONFLICTS = 2
 _GROUP_SHARE = 0.1  # of the posts that give the most repeated figure
 _RISE = 3
+_CURRENT = timedelta(days=7)  # an older figure is left to the event's own page
 
 
 class Standby(NamedTuple):
@@ -80,7 +82,7 @@ class Digest:
                 tolls += [toll] * ((toll.kind, group_key(toll.group)) not in known)
             own += added
         own = [each for each in own if each.kind != "angle"]
-        tolls = _notable(tolls)
+        tolls = _notable([toll for toll in tolls if toll.latest.since >= self._start - _CURRENT])
         facts = self._facts(own, tolls)
         angles = self._angles([*lead, *(each for timeline in others for each in timeline)], own)
         return (*facts, *angles), _with_notable_conflicts(tolls)
@@ -161,8 +163,9 @@ def _reader() -> FigureReader:
 def _notable(tolls: Sequence[Toll]) -> list[Toll]:
     """A group that few posts count is left to the event's own page, unless it is a stake.
 
-    So is word that nobody is hurt, once somebody is.
+    So is word that nobody is hurt, if it cites nobody, or once somebody is.
     """
+    tolls = [toll for toll in tolls if toll.latest.count or toll.latest.cited]
     if any(toll.latest.count for toll in tolls if toll.kind != Kind.EVACUATED):
         tolls = [toll for toll in tolls if toll.latest.count or toll.stake]
     posts = [sum(claim.posts for claim in (toll.latest, *toll.earlier)) for toll in tolls]
@@ -189,7 +192,8 @@ def _with_notable_conflicts(tolls: Sequence[Toll]) -> tuple[Toll, ...]:
 
 def _is_loud(claim: Claim) -> bool:
     """One post that cites an authority may be the first word of a revision."""
-    return claim.official or claim.posts >= _LEAST_CONFLICT or (claim.most_likes or 0) >= _LIKED
+    official = claim.official and claim.count > 0
+    return official or claim.posts >= _LEAST_CONFLICT or (claim.most_likes or 0) >= _LIKED
 
 
 def _is_grave(tolls: Sequence[Toll]) -> bool:

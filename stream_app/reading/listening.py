@@ -7,7 +7,6 @@ from models.events.angles import (
     ALONE,
     LEAST,
     MARKS,
-    NAMED,
     OPENING,
     Gist,
     body_words,
@@ -79,8 +78,7 @@ class AngleClerk:
         read = [body_words(post.words, post.hashtags) for post in posts]
         shared = dossier.vocabulary.marks(read, counted)
         said = dict.fromkeys(word for words in read for word in words)
-        tiers = shared[:NAMED], shared[NAMED:MARKS]  # the rarest name it, in the order said
-        marks = tuple(word for tier in tiers for word in said if word in tier)
+        marks = tuple(word for word in said if word in shared[:MARKS])
         bearers = [post for post, words in zip(posts, read, strict=True) if carries(words, marks)]
         authors, alone = {post.author or post.number for post in bearers}, len(marks) == 1
         if not marks or len(authors) < (ALONE if alone else LEAST) - 1:
@@ -99,6 +97,7 @@ class AngleClerk:
                 return
         quote = quotation(first.text, marks)
         start = first.text.find(quote)
+        marks = tuple(sorted(marks, key=lambda word: word not in quote))  # the first ones name it
         report = Report(0, first.number, first.created_at, span=(start, start + len(quote)))
         development = self._minutes.add(event, Finding(kind="angle", words=marks), report, [])
         self._minutes.spread(development, [(post.number, post.created_at) for post in bearers])

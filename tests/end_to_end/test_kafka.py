@@ -50,6 +50,9 @@ def test_separate_roles_killed_in_mid_stream_lose_nothing(broker, demo_posts):
         with worker("--role", "track") as track, worker("--role", "enrich"):
             wait_until(lambda enough=enough: tally("kafka.db") >= enough, track)
     assert contents("kafka.db") == contents("embedded.db")
+    read = contents("kafka.db", ["developments", "echoes", "claims", "dossiers"])
+    assert all(read.values())
+    assert read == contents("embedded.db", read)
 
 
 def test_tombstones_and_rubbish_on_either_topic_do_not_stall_a_worker(broker, demo_posts):

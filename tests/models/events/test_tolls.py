@@ -60,6 +60,13 @@ def test_the_standing_figure(runs, values):
     assert stood(*runs) == values
 
 
+def test_a_confirmation_dates_from_its_first_post_though_hearsay_stood_meanwhile():
+    tally = Tally()
+    for at, source in enumerate([NOBODY, NOBODY, POLICE, POLICE]):
+        tally.hear(Report(1, at, at, f"author {at}", **source), wary=True)
+    assert (tally.standing.rank, tally.standing.number) == (Rank.OFFICIAL, 2)
+
+
 def test_the_memory_of_a_figure_is_bounded():
     tally = Tally()
     for at in range(3000):

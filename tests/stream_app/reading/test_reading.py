@@ -276,6 +276,15 @@ def test_the_missing_fall_as_they_are_found_and_a_repeated_figure_is_not_retold(
     ]
 
 
+def test_a_new_alert_does_not_tell_an_events_old_figure_as_news(watch):
+    toll = report(10, "警方通报，朔岭山洪已造成3人死亡。", FLOOD)
+    desk = watch(
+        chatter(1900, every=15), story(FLOOD, 0, 9, 200, "trickle"), toll, story(FLOOD, 1800, 16)
+    )
+    [alert], [development] = desk.export("alerts"), desk.export("developments")
+    assert (alert["event_id"], updates(alert)) == (development["event_id"], [])
+
+
 def test_a_round_up_and_a_wait_for_word_add_nothing_to_an_event(watch):
     items = "1、岚川市场起火，火势很大，市场浓烟滚滚；2、警方通报，芦汀大桥垮塌造成9人死亡；"
     roundup = report(330, f"今日要闻：{items}3、汐州地铁恢复运营，末班车时间延长半小时。", posts=2)
