@@ -58,7 +58,8 @@ class Watch(_Section):
     name: Annotated[str, Field(pattern=r"^[\w-]{1,64}$")]
     query: str | None = None
     stakes: Annotated[
-        tuple[Annotated[str, Field(min_length=1, max_length=200)], ...], Field(max_length=100)
+        tuple[Annotated[str, Field(pattern=r"^\S(.*\S)?$", max_length=200)], ...],
+        Field(max_length=100),
     ] = ()
 
 

@@ -285,6 +285,15 @@ def test_a_new_alert_does_not_tell_an_events_old_figure_as_news(watch):
     assert (alert["event_id"], updates(alert)) == (development["event_id"], [])
 
 
+def test_a_users_own_words_extend_the_lists(watch):
+    own = {"officials": ["保卫处"], "people": ["骑手"], "promotion_words": ["接龙"]}
+    posts = report(0, "保卫处通报，岚川市场火灾造成2名骑手受伤。", posts=2)
+    desk = watch(posts, [post("ad", 5, "我也来接龙啦")], reading=own)
+    [development] = desk.export("developments")
+    assert development["text"] == "保卫处 cited confirming 骑手: 2 injured"
+    assert desk.export("posts")[2]["voice"] == "promotion"
+
+
 def test_a_round_up_and_a_wait_for_word_add_nothing_to_an_event(watch):
     items = "1、岚川市场起火，火势很大，市场浓烟滚滚；2、警方通报，芦汀大桥垮塌造成9人死亡；"
     roundup = report(330, f"今日要闻：{items}3、汐州地铁恢复运营，末班车时间延长半小时。", posts=2)
