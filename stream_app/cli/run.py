@@ -11,7 +11,7 @@ from producers.errors import InputError
 from producers.hints import Hints
 from stream_app.cli.inputs import open_inputs, reads_files
 from stream_app.cli.live import Every, Follow, LiveInputs, Origins, Stay, at_a_terminal
-from stream_app.cli.options import Config, Database, Language, Notify, Serve, WatchName
+from stream_app.cli.options import Config, Database, Language, Notify, WatchName
 from stream_app.cli.serve import asked_to_serve
 from stream_app.cli.terminal import say
 from stream_app.errors import ServiceError
@@ -37,7 +37,14 @@ def run(
     every: Every = 60,
     speed: Speed = None,
     notify: Notify = False,
-    serve: Serve = None,
+    serve: Annotated[
+        bool | None,
+        Option(
+            "--serve/--no-serve",
+            help="Serve the console, the API and metrics, and take posts at POST /api/posts. "
+            "Default: only if `http.address` is set, or with --stay on files.",
+        ),
+    ] = None,
     stay: Stay = None,
     config: Config = None,
     db: Database = None,
@@ -93,7 +100,10 @@ def run(
 def demo(
     db: Annotated[str, Option("--db", help="Where to store the demo.")] = _DEMO_STORE,
     speed: Speed = None,
-    serve: Serve = None,
+    serve: Annotated[
+        bool | None,
+        Option("--serve/--no-serve", help="Serve the console. Default: at a terminal."),
+    ] = None,
     stay: Annotated[
         bool | None,
         Option(
