@@ -63,6 +63,10 @@ class AlertView(View):
     muted_until: datetime | None
 
     @property
+    def gravest(self) -> Severity:
+        return max((step.severity for step in self.history), key=SEVERITIES.index)
+
+    @property
     def muted(self) -> bool:
         return self.muted_until is not None and self.muted_until.timestamp() > time.time()
 

@@ -119,7 +119,7 @@ def time_chart(
     chart = tag(
         "svg",
         *(plot.level(value, percent(value) if share else _short(value)) for value in levels),
-        *(plot.tick(*tick, at % 2 == 1) for at, tick in enumerate(_ticks(ui, span))),
+        *(plot.tick(*tick) for tick in _ticks(ui, span)),
         tag("svg", *map(plot.band, bands), class_="drawn", **stretched),
         *map(plot.column, columns),
         tag("svg", *map(plot.line, lines), class_="drawn", **stretched),
@@ -270,8 +270,8 @@ def _levels(highest: float, share: bool, height: int) -> list[float]:
     return [step * at for at in range(max(ceil(highest / step - 1e-9), 1) + 1)]
 
 
-def _ticks(ui: Ui, span: Period) -> list[tuple[int, str]]:
-    """Give round times on the wall clock. Midnight is named by its date."""
+def _ticks(ui: Ui, span: Period) -> Iterator[tuple[int, str, bool]]:
+    """Give round times, their names, and whether a narrow chart may drop them: every other one."""
     length = span.end - span.start
     if hours := next((h for h in _TICK_HOURS if length <= _MOST_TICKS * h * HOUR), None):
         starts = (period.start for period in ui.calendar.periods("hour", span))
@@ -280,8 +280,10 @@ def _ticks(ui: Ui, span: Period) -> list[tuple[int, str]]:
         stride = ceil(length / DAY / _MOST_TICKS) * DAY
         noons = range(ui.calendar.day(span.start - 1).end + DAY // 2, span.end + DAY // 2, stride)
         times = [ui.calendar.day(noon).start for noon in noons]
-    named = ((time, ui.local(time)) for time in times if span.start <= time < span.end)
-    return [(time, f"{local:%H:%M}" if local.hour else ui.day(time)) for time, local in named]
+    shown = [(time, ui.local(time)) for time in times if span.start <= time < span.end]
+    midnight = next((at for at, (_, local) in enumerate(shown) if not local.hour), 0)
+    for at, (time, local) in enumerate(shown):
+        yield time, f"{local:%H:%M}" if local.hour else ui.day(time), (at - midnight) % 2 == 1
 
 
 def _short(value: float) -> str:

@@ -9,7 +9,7 @@ from stream_app.console.cards import PostView
 from stream_app.console.chronicles import Story, Toll
 from stream_app.console.figures import number, percent
 from stream_app.console.ranking import EventRow
-from stream_app.console.reports import Report, Survey, first_evidence, gravest
+from stream_app.console.reports import Report, Survey, first_evidence
 from stream_app.console.themes import Theme
 from stream_app.console.ui import Ui
 from stream_app.console.views.events import EventDetail
@@ -56,7 +56,7 @@ class _Writer:
             yield self._heading("shell.alerts")
         for alert in report.alerts:
             yield f"### {_link(alert.title, ui.alert(alert.id))}"
-            grade, reason = ui.t(f"alerts.{gravest(alert)}"), alert.history[0].reason
+            grade, reason = ui.t(f"alerts.{alert.gravest}"), alert.history[0].reason
             yield literal(f"{grade} · {ui.time(alert.fired_at)} · {reason}")
             yield from (
                 self._quote(cited.text, cited.created_at, cited.url)

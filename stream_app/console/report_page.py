@@ -8,15 +8,16 @@ from markupsafe import Markup
 
 from stream_app.console.assets import stylesheet
 from stream_app.console.render import render
-from stream_app.console.reports import Report, first_evidence, gravest
+from stream_app.console.reports import Report, first_evidence
 from stream_app.console.ui import Ui
 
 
 def report_page(ui: Ui, report: Report, toolbar: Ui | None = None) -> str:
     """With `toolbar`, it has the console's links to other periods and to its downloads."""
     head = {"style": Markup(stylesheet()), "policy": policy()}
-    told = {"gravest": gravest, "first_evidence": first_evidence}
-    return render("report.html", ui, view=report, toolbar=toolbar, **head, **told)
+    return render(
+        "report.html", ui, view=report, toolbar=toolbar, first_evidence=first_evidence, **head
+    )
 
 
 @cache

@@ -19,7 +19,7 @@ from stream_app.console.trend import Trend, total, trend
 from stream_app.console.ui import Ui, stamp
 from stream_app.console.views.events import EventDetail, event
 from stream_app.console.views.map import regions
-from stream_app.delivery.channel import SEVERITIES, Severity
+from stream_app.delivery.channel import SEVERITIES
 from stream_app.jobs.summary import THIN
 from stream_app.pipeline.windows import DAY, HOUR, Period
 from stream_app.store.alerts import StoredAlert
@@ -89,10 +89,6 @@ def narrowed(scope: Scope, made: Report) -> Scope:
     return replace(scope, period=Period(stamp(made.start), stamp(made.end)), preset=None)
 
 
-def gravest(alert: AlertView) -> Severity:
-    return max((step.severity for step in alert.history), key=SEVERITIES.index)
-
-
 def first_evidence(alert: AlertView) -> Sequence[Quote]:
     """Give the earliest post that an alert quotes, if it quotes any."""
     return sorted(alert.evidence, key=lambda cited: cited.created_at)[:1]
@@ -144,7 +140,7 @@ def _worth_telling(rows: Sequence[EventRow], alerts: Sequence[AlertView]) -> lis
     """Tell an alert by its largest event alone: the others may still carry superseded figures."""
     large = [row for row in rows if row.counts.posts - row.counts.copies >= THIN]
     told = large[:1]
-    for alert in (one for one in alerts if gravest(one) != "info"):
+    for alert in (one for one in alerts if one.gravest != "info"):
         if not any(row.id in alert.event_ids for row in told):
             told += [row for row in large if row.id in alert.event_ids][:1]
     return told[:_TOLD]
@@ -202,7 +198,7 @@ def _points(ui: Ui, made: Report) -> Iterator[str]:
         yield ui.t("report.leader", title=account.event.title, n=own.posts, share=share)
         yield from _tolls(ui, account.story)
     for alert in made.alerts[:1]:
-        grade, fired = ui.t(f"alerts.{gravest(alert)}").lower(), ui.time(alert.fired_at)
+        grade, fired = ui.t(f"alerts.{alert.gravest}").lower(), ui.time(alert.fired_at)
         form = "report.alerts" if made.alert_count > 1 else "report.alert"
         yield ui.t(form, n=made.alert_count, grade=grade, title=alert.title, time=fired)
     if not made.alerts:
@@ -226,5 +222,6 @@ def _amounts(ui: Ui, made: Report) -> Iterator[str]:
 
 
 def _tolls(ui: Ui, told: Story) -> Iterator[str]:
-    if totals := [toll.latest.text for toll in told.figures if not toll.group]:
-        yield ui.t("report.tolls", figures=ui.t("report.comma").join(totals))
+    if totals := [toll.latest for toll in told.figures if not toll.group]:
+        figures = ui.t("report.comma").join(claim.text for claim in totals)
+        yield ui.t("report.tolls", figures=figures, time=ui.time(max(c.since for c in totals)))

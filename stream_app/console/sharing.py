@@ -9,9 +9,11 @@ from typing import Any, Generic, TypeVar
 
 T = TypeVar("T")
 
-_SHARE_OF_A_CORE = 0.02
+_SHARE_OF_A_CORE = 0.02  # for each answer or, while the process is busy, for all of them
 _ALLOWANCE = 0.5  # seconds of work that an answer may take before it is rationed
-_MOST_DEBT = _ALLOWANCE + 60 * _SHARE_OF_A_CORE  # so no answer is over a minute old
+_MOST_DEBT = _ALLOWANCE + 30 * _SHARE_OF_A_CORE  # so no answer is over half a minute old
+_BUSY = 0.25  # of a core
+_WATCHED_SECONDS = 15  # an open page asks more often than this
 
 
 class Memo:
@@ -54,12 +56,15 @@ class Rationed(Generic[T]):
     """
 
     def __init__(self, size: int, clock: Callable[[], float] = time.monotonic) -> None:
-        self._held, self._clock = Memo(size), clock
+        self._held, self._clock, self._lock = Memo(size), clock, Lock()
+        self._watched: dict[Hashable, float] = {}
+        self._sampled, self._busy = (clock(), time.process_time()), False
 
     def get(self, key: Hashable, compute: Callable[[], T]) -> tuple[T, float | None]:
         """Give the answer, with its age in seconds if it was made before it was asked for."""
         asked_at = self._clock()
         held: _Held[T] = self._held.get(key, _Held)
+        rivals = self._rivals(key, asked_at) if held.value is not None else 1
         with held.lock:
             now = self._clock()
             age = now - held.made_at
@@ -71,9 +76,20 @@ class Rationed(Generic[T]):
             began = time.thread_time()
             value = compute()
             if held.value is not None:  # the first is free, since it also fills the caches
-                debt = min(debt + time.thread_time() - began, _MOST_DEBT)
+                debt = min(debt + rivals * (time.thread_time() - began), _MOST_DEBT)
             held.value, held.made_at, held.debt = value, now, debt
             return value, None
+
+    def _rivals(self, key: Hashable, now: float) -> int:
+        """Count the answers that divide one share: in a busy process, all that pages refresh."""
+        with self._lock:
+            recent = {k: at for k, at in self._watched.items() if now - at < _WATCHED_SECONDS}
+            self._watched = recent | {key: now}
+            then, spent = self._sampled
+            if now - then >= 1:
+                self._sampled = now, time.process_time()
+                self._busy = self._sampled[1] - spent > _BUSY * (now - then)
+            return len(self._watched) if self._busy else 1
 
     def clear(self) -> None:
         self._held.clear()

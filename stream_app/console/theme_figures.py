@@ -76,7 +76,8 @@ def curve_chart(ui: Ui, topic: TimedTopic, edges: Sequence[datetime], height: in
 def word_cloud(ui: Ui, cloud: Cloud, **filters: object) -> Markup:
     """Set words in rows, the commonest in the middle. Most of a coloured word's posts agree."""
     items, sizes = [], [log(word.posts) for word in cloud.words]
-    least, spread = min(sizes), max(max(sizes) - min(sizes), log(4))
+    sizes = [min(size, sizes[:3][-1]) for size in sizes]  # a watch's own keyword dwarfs the rest
+    least, spread = min(sizes), max(max(sizes) - min(sizes), log(3))
     for word, size in zip(cloud.words, sizes, strict=True):
         tone = next((t for t in ("negative", "positive") if 2 * getattr(word, t) > word.posts), "")
         link = tag(

@@ -23,6 +23,7 @@ from stream_app.studies.topic_spans import TopicSpan
 
 _WINDOWED = range(36 * HOUR, 4 * DAY + 1)  # lengths whose foci go by window, though hours would fit
 _SAMPLE, _WORDS = 1500, 60
+_LONGEST_STORY = 14 * DAY
 _LEAST_TOLD = 5  # sampled posts of one event, before a focus takes its title
 
 
@@ -115,13 +116,15 @@ class Themes:
 
     @cached_property
     def _stories(self) -> dict[int, int]:
-        """Give each event to one focus at most: that with most of its posts."""
+        """Give each event to one focus at most. One post's words misname an event of months."""
         sizes, stories = Counter(post.focus for post in self.sample), dict[int, int]()
         pairs = Counter((post.focus, post.root) for post in self.sample if post.focus and post.root)
         for (focus, root), posts in pairs.most_common():
             if posts >= _LEAST_TOLD and 2 * posts > sizes[focus] and root not in stories.values():
                 stories[focus] = root
-        return stories
+        events = self._scope.overview.events([*stories.values()])
+        lives = {root: event.last_seen - event.first_seen for root, event in events.items()}
+        return {focus: root for focus, root in stories.items() if lives[root] <= _LONGEST_STORY}
 
     def named(self) -> list[Theme]:
         """Give the sensitive foci and the user's own, with or without posts."""

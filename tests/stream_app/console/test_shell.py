@@ -117,6 +117,23 @@ def test_one_reader_gets_fresh_answers_and_a_crowd_gets_a_fiftieth_of_a_core(mon
     assert next(ask(0.01, 1)) == 0
 
 
+@pytest.mark.parametrize(("load", "spent"), [(0, 4 * 200 * 0.04), (0.9, 600 / 50)])
+def test_open_pages_divide_one_share_only_while_the_process_is_busy(monkeypatch, load, spent):
+    clock = {"wall": 1.0, "processor": 0.0}
+    monkeypatch.setattr(sharing.time, "thread_time", lambda: clock["processor"])
+    monkeypatch.setattr(sharing.time, "process_time", lambda: load * clock["wall"])
+    answers = Rationed(4, lambda: clock["wall"])
+
+    def compute():
+        clock["processor"] += 0.04
+        return b"page"
+
+    for page in [*"abcd"] * 200:
+        clock["wall"] += 3 / 4
+        answers.get(page, compute)
+    assert clock["processor"] == pytest.approx(spent, rel=0.1)
+
+
 def test_readers_who_wait_together_share_an_answer():
     answers, made = Rationed(4), []
 
