@@ -9,8 +9,10 @@ import gc
 import heapq
 import json
 import os
+import re
 import time
 from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
 from datetime import UTC, datetime, timedelta
 from itertools import islice
 from pathlib import Path
@@ -59,13 +61,15 @@ def copy_for(day, entries, common):
 
 
 def resident_megabytes():
+    """Leave out mapped files, which the kernel drops and reads again as it likes."""
     gc.collect()
-    return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") >> 20
+    return int(re.search(r"RssAnon:\s+(\d+)", Path("/proc/self/status").read_text())[1]) >> 10
 
 
 def ninety_days():
     """The tracker and job runner live throughout. A restart is timed on a second tracker."""
-    batch, settings, lines = enriched(), Settings(), []
+    with ProcessPoolExecutor(1) as apart:  # the encoder's freed memory would hide growth
+        batch, settings, lines = apart.submit(enriched).result(), Settings(), []
     entries = sorted(batch.entries, key=lambda entry: entry.post.created_at)
     counts = Counter(word for entry in entries for word in entry.post.words.split())
     common = {word for word, _ in counts.most_common(300)}

@@ -18,7 +18,7 @@ from stream_app.alerts.reasons import amount, say
 from stream_app.alerts.record import Notice
 from stream_app.alerts.rules import Rules, Term
 from stream_app.alerts.state import Story, Vigil
-from stream_app.alerts.stories import Stories
+from stream_app.alerts.stories import Stories, is_young
 from stream_app.names import alert_name
 from stream_app.pipeline.records import EnrichedPost, Entry
 from stream_app.pipeline.watches import Matcher
@@ -205,6 +205,9 @@ class Sentinel:
         chorus, stories = self._choruses[event], self._stories
         spanned = _within(chorus, excess.minutes)
         voices = chorus.recent if chorus.older < 1 else spanned  # a new event is shown whole
+        if resolved and not is_young(resolved, voice.time):
+            stories.detach(event)
+            resolved = None
         story = resolved or stories.kin(voices)
         if story and story.resolved_at is None:
             story.usual += excess.expected * HOUR / excess.minutes

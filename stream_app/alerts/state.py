@@ -41,6 +41,8 @@ class Story(Struct):
     active_at: int = 0
     resolved_at: int | None = None
     bulletin: Bulletin = field(default_factory=Bulletin)
+    born: int | None = None
+    """When it first fired. A story from release 0.2.0 has none."""
 
 
 class Vigil(Struct):

@@ -32,6 +32,7 @@ _EARLIEST = 4
 _CALM_VOICES, _CALM_OF_PEAK = 3, 0.02  # an hour
 _STALE_DAYS = 3  # without growth, after which a level is the usual one
 _REMEMBERED = 2 * windows.DAY
+_LIFE = 7 * windows.DAY  # or a subject that keeps coming back would never be news again
 _BETWEEN_STEPS = 10 * 60_000
 _BETWEEN_CRITICAL_STEPS = windows.HOUR  # the desk is watching by then, and waits for facts
 
@@ -53,7 +54,8 @@ class Stories:
 
         Danger to life follows up nothing milder: a typhoon's talk must not drown a trapped family.
         """
-        if not (bursts := [story for story in self._stories if story.rule == "burst"]):
+        time = max((voice.time for voice in voices), default=0)
+        if not (bursts := [s for s in self._stories if s.rule == "burst" and is_young(s, time)]):
             return None
         posts = self._archive([voice.number for voice in voices])
         if harm_of(self._moods(posts)) == Harm.GRAVE:
@@ -75,6 +77,7 @@ class Stories:
         if not again:
             self._sign(story)
         story.active_at = max(voice.time for voice in voices)
+        story.born = story.born or story.active_at
         story.harm = max(story.harm, harm_of(story.moods))
         severity, ground = self._judge(story)
         reason = joined(say("again") if again else None, reason, ground)
@@ -242,6 +245,11 @@ class Stories:
         story.resolved_at, story.chorus, story.moods = at, Chorus(), []
         update = Update(at, "resolved", story.severity, reason)
         self.notices.append(Notice(story.id, story.rule, update))
+
+
+def is_young(story: Story, time: int) -> bool:
+    """Say whether a new burst can still be part of this story."""
+    return time < (story.born or story.told_at) + _LIFE
 
 
 def _rank(severity: Severity) -> int:

@@ -125,6 +125,14 @@ def test_a_story_that_flares_up_again_keeps_its_id(watch):
     assert alert["resolved_at"] is None
 
 
+def test_a_subject_that_keeps_coming_back_is_a_new_alert_after_a_week(watch):
+    starts = [200 + 2200 * turn for turn in range(6)]  # the last is 7.6 days after the first
+    flares = [story(FIRE, start, 25) for start in starts]
+    first, second = watch(chatter(starts[-1] + 60, every=20), *flares).export("alerts")
+    assert [status for status, _ in steps(first)].count("firing") == 5
+    assert 0 < minutes(second["fired_at"], starts[-1]) < 25
+
+
 def test_a_rule_can_be_turned_off(watch):
     assert watch(chatter(400), story(FIRE, 300, 16), off=["burst"]).export("alerts") == []
 
