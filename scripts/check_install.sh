@@ -34,4 +34,4 @@ wheel/bin/pip wheel --quiet --no-deps --wheel-dir dist ./source
 try wheel --constraint source/constraints.txt dist/*.whl
 try git "git+file://$checkout"
 echo "Newer than constraints.txt:"
-diff <(wheel/bin/pip freeze) <(git/bin/pip freeze) | grep '^> .*==' || echo none
+diff <(wheel/bin/pip freeze) <(git/bin/pip freeze) | grep '^> .*==' || true
