@@ -63,4 +63,7 @@ def _known(client):
     alert = client.get("/api/alerts?period=all").json()["items"][0]
     [post] = client.get(f"/api/posts?alert={alert['id']}&limit=1").json()["items"]
     stored = {"key": post["key"], "event_id": post["event_id"], "alert_id": alert["id"]}
+    stored["topic_id"] = client.get(f"/api/posts/{post['key']}").json()["focus_id"] or "all-t1"
+    for item in client.get("/api/review?limit=1").json()["items"]:
+        stored["item_id"] = item["id"]
     return defaultdict(lambda: "all-t1", stored)
