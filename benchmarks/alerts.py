@@ -60,7 +60,7 @@ def shuffled_days():
     day, days = quiet_day(), []
     for seed in range(SHUFFLES):
         others = random.Random(seed).sample(day.entries, len(day.entries))
-        days.append(replace(day, entries=tuple(map(retimed, others, day.entries))))
+        days.append(replace(day, entries=tuple(map(retimed, others, day.entries, strict=True))))
     return days
 
 

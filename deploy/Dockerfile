@@ -1,13 +1,13 @@
 # From the repository's root: docker build -f deploy/Dockerfile -t windvane .
 
 # The full image has a compiler, for any dependency that lacks a wheel.
-FROM python:3.11-bookworm AS build
+FROM python:3.14-trixie AS build
 WORKDIR /source
 COPY . .
 RUN python -m venv /opt/windvane \
     && /opt/windvane/bin/pip install --no-cache-dir --constraint constraints.txt '.[postgres]'
 
-FROM python:3.11-slim-bookworm
+FROM python:3.14-slim-trixie
 RUN useradd --uid 10001 --home-dir /data --no-create-home windvane \
     && install -d -o windvane -g windvane /data /var/cache/windvane
 COPY --from=build /opt/windvane /opt/windvane

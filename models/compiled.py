@@ -2,17 +2,15 @@
 
 from collections.abc import Callable
 from functools import cached_property, update_wrapper
-from typing import Any, TypeVar, cast
-
-Function = TypeVar("Function", bound=Callable[..., object])
+from typing import Any, cast
 
 
-def compiled(function: Function) -> Function:
+def compiled[Function: Callable[..., object]](function: Function) -> Function:
     """Compile on first use, keep the result on disk, and release the GIL while it runs."""
     return cast(Function, _Kernel(function, cache=True, nogil=True))
 
 
-def inlined(function: Function) -> Function:
+def inlined[Function: Callable[..., object]](function: Function) -> Function:
     """Compile a kernel's small part into its callers.
 
     It may allocate nothing, and so spares them the atomic reference counts of its arrays.

@@ -20,7 +20,7 @@ def loads(raw: bytes) -> object:
     try:
         try:
             value = _quickly(raw)
-        except (msgspec.DecodeError, ValueError):
+        except msgspec.DecodeError, ValueError:
             value = LENIENT.decode(raw.decode(json.detect_encoding(raw), "surrogatepass"))
     except UnicodeDecodeError:
         raise RejectError(

@@ -191,6 +191,6 @@ def _degrees(written: object, limit: float) -> float | None:
         written = unicodedata.normalize("NFKC", written).replace(",", ".")
     try:
         degrees = float(written)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return None
     return degrees if abs(degrees) <= limit else None

@@ -49,7 +49,7 @@ class Publisher:
                 if size > _FLUSH_BYTES:
                     self._confirm(futures)
                     size = 0
-        except (InputError, KeyboardInterrupt):  # what was read before it is still sent
+        except InputError, KeyboardInterrupt:  # what was read before it is still sent
             self._confirm(futures)
             raise
         self._confirm(futures)

@@ -100,7 +100,7 @@ def parse_time(
             return moment, precision
     except RejectError:
         raise
-    except (ValueError, OverflowError, OSError):
+    except ValueError, OverflowError, OSError:
         raise RejectError(
             "bad_time", f"{_shown(written)} is no valid time; write it as 2023-10-03T17:36:44+08:00"
         ) from None

@@ -9,12 +9,11 @@ from contextvars import ContextVar
 from email.utils import parsedate_to_datetime
 from functools import cache
 from threading import Event
-from typing import Any, TypeVar
+from typing import Any
 
 import httpx
 
-Answer = TypeVar("Answer")
-Exchange = Callable[[httpx.AsyncClient], Coroutine[Any, Any, Answer]]
+type Exchange[Answer] = Callable[[httpx.AsyncClient], Coroutine[Any, Any, Answer]]
 
 _LOOK_UP_SECONDS = 0.1
 
@@ -35,7 +34,7 @@ class NoReplyError(Exception):
         self.may_have_arrived = may_have_arrived
 
 
-def within(exchange: Exchange[Answer], seconds: float, abandon: Event) -> Answer:
+def within[Answer](exchange: Exchange[Answer], seconds: float, abandon: Event) -> Answer:
     """Raise NoReplyError after `seconds` in all, or as soon as `abandon` is set."""
     try:
         return asyncio.run(_timed(exchange, seconds, abandon))
@@ -56,12 +55,12 @@ def retry_seconds(header: str | None, most: float) -> float:
             seconds = float(asked)
         else:
             seconds = parsedate_to_datetime(asked).timestamp() - time.time()
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return 0
     return min(max(seconds, 0), most)
 
 
-async def _timed(exchange: Exchange[Answer], seconds: float, abandon: Event) -> Answer:
+async def _timed[Answer](exchange: Exchange[Answer], seconds: float, abandon: Event) -> Answer:
     """httpx times each read alone, so a byte a second would hold a blocking call for ever."""
     _secretive.set(True)
     task, deadline = asyncio.create_task(_with_client(exchange)), time.monotonic() + seconds
@@ -73,7 +72,7 @@ async def _timed(exchange: Exchange[Answer], seconds: float, abandon: Event) -> 
     raise NoReplyError(f"no answer {limit}", may_have_arrived=True)
 
 
-async def _with_client(exchange: Exchange[Answer]) -> Answer:
+async def _with_client[Answer](exchange: Exchange[Answer]) -> Answer:
     async with httpx.AsyncClient(verify=_trust(), timeout=None, follow_redirects=False) as client:
         return await exchange(client)
 

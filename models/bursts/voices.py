@@ -86,7 +86,7 @@ class Chorus(Struct, array_like=True, gc=False):
         stop = len(self.counts) + end - self.end
         return sum(self.counts[max(stop - minutes, 0) : max(stop, 0)])
 
-    def absorb(self, other: "Chorus") -> None:
+    def absorb(self, other: Chorus) -> None:
         """Take in another subject's voices. One that both have counted stays one."""
         self.advance(other.end)
         self.older += other.older * exp((other.end - self.end) / MEMORY)

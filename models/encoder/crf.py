@@ -10,12 +10,12 @@ Chains are right-aligned, so node -1 is always the post:
 
 from functools import reduce
 from types import ModuleType
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-Array: TypeAlias = Any  # an ndarray or a Tensor, as `xp` says
+type Array = Any  # an ndarray or a Tensor, as `xp` says
 
 
 def log_marginals(

@@ -107,7 +107,7 @@ class Vocabulary(Struct, array_like=True):
                 kept.append(word)
         return tuple(kept[:_SHARED])
 
-    def absorb(self, other: "Vocabulary") -> None:
+    def absorb(self, other: Vocabulary) -> None:
         """Take in the words of an event that merges into this one. Its runs are over."""
         if other.counts:
             ours = self.counts or bytearray(_CELLS)
@@ -130,24 +130,24 @@ class Gist(Struct, frozen=True, array_like=True):
     cohesion: float = 0.0
 
     @classmethod
-    def of(cls, vectors: Sequence[bytes]) -> "Gist":
+    def of(cls, vectors: Sequence[bytes]) -> Gist:
         if (posts := len(own := [vector for vector in vectors if vector])) < 2:
             return cls()
         mean = unit(np.frombuffer(b"".join(own), np.int8).reshape(posts, -1)).mean(0)
         cohesion = (posts * float(np.square(mean).sum()) - 1) / (posts - 1)
         return cls(mean.astype(np.float16).tobytes(), round(cohesion, 4))
 
-    def departs(self, opening: "Gist") -> bool:
+    def departs(self, opening: Gist) -> bool:
         """Say whether these posts differ from an event's first by more than posts always do."""
         distance = self._distance(opening)
         return distance is None or distance > 0
 
-    def repeats(self, other: "Gist", opening: "Gist") -> bool:
+    def repeats(self, other: Gist, opening: Gist) -> bool:
         """Say whether these posts are far nearer to another angle's than to the event's first."""
         near, far = self._distance(other), self._distance(opening)
         return near is not None and far is not None and near < _REPEATED * far
 
-    def _distance(self, other: "Gist") -> float | None:
+    def _distance(self, other: Gist) -> float | None:
         """Estimate the squared distance of the means, without the bias of so few posts."""
         if not self.mean or len(self.mean) != len(other.mean):
             return None

@@ -112,7 +112,7 @@ class Tally(Struct, array_like=True):
         if better := [r for r in self.backers.pop(report.count, []) if r.rank > report.rank]:
             self.backers[report.count] = better
 
-    def yields_to(self, other: "Tally") -> bool:
+    def yields_to(self, other: Tally) -> bool:
         """Say whether the value of an event that merges into this one takes this one's place."""
         ours, theirs = self.standing, other.standing
         if not (ours and theirs and theirs.rank) or theirs.count in (ours.count, *self.old):

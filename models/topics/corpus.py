@@ -61,7 +61,7 @@ class Corpus:
         return np.repeat(np.arange(len(self)), self.lengths)
 
     @cached_property
-    def cells(self) -> "Cells":
+    def cells(self) -> Cells:
         keys = self.owners * len(self.vocabulary) + self.tokens
         order = np.argsort(keys, kind="stable")
         first = np.diff(keys[order], prepend=-1) > 0

@@ -57,7 +57,7 @@ def fit_arma(values: Values, season: int = 1) -> Arma | None:
     with warnings.catch_warnings(action="ignore"):
         try:
             return _select(series, tuple(cycle.tolist()))
-        except (ValueError, np.linalg.LinAlgError):  # such as a constant series
+        except ValueError, np.linalg.LinAlgError:  # such as a constant series
             return None
 
 
@@ -99,7 +99,7 @@ def _estimate(
         if not (found.is_stationary and found.is_invertible):
             return None
         errors, variances = arma_innovations(series, found.ar_params, found.ma_params)
-    except (ValueError, np.linalg.LinAlgError):
+    except ValueError, np.linalg.LinAlgError:
         return None
     deviance = len(series) * np.log(np.mean(errors**2 / variances)) + np.log(variances).sum()
     return deviance + 2 * (p + q), tuple(found.ar_params.tolist()), tuple(found.ma_params.tolist())

@@ -141,7 +141,7 @@ def _key(post: Entry) -> bytes:
 def _document(page: Page) -> object:
     try:
         return loads(page.body.decode(page.charset).encode() if page.charset else page.body)
-    except (RejectError, UnicodeError, LookupError):
+    except RejectError, UnicodeError, LookupError:
         raise FeedError(
             "answered with JSON that is cut, wrong or nested too deeply", lasting=True
         ) from None

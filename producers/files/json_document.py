@@ -168,7 +168,7 @@ class Document:
         start = self._at
         try:
             value, end = LENIENT.raw_decode(self._buffer, start)
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             return _TOO_LARGE
         if end - start > MAX_RECORD_BYTES:
             return _TOO_LARGE

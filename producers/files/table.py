@@ -71,7 +71,7 @@ class Header:
         self._text_first = "text" in fields[: self.time_at or 0]
         self._mended = [*_mendings(self.names)]
 
-    def successor(self, cells: Sequence[object]) -> "Header | None":
+    def successor(self, cells: Sequence[object]) -> Header | None:
         """Give the header that these cells are, if they start a table with other columns."""
         at = self.time_at
         if at is None or (at < len(cells) and _DIGIT.search(str(cells[at]))):

@@ -23,7 +23,7 @@ def encoding_of(name: str, head: bytes, given: str | None) -> str:
         try:
             encoding = codecs.lookup(given).name
             b"text".decode(encoding, "ignore")  # some codecs are not for text
-        except (LookupError, ValueError):
+        except LookupError, ValueError:
             raise InputError(f"--encoding {given!r} is unknown; try utf-8, gbk or big5.") from None
     else:
         encoding = _detected(head)

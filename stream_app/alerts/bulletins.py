@@ -41,7 +41,7 @@ class Bulletin(Struct, array_like=True):
         if self._is_new_fact(finding) | bool(moved):
             self._wait(replace(news, finding=replace(finding, figures=counts)))
 
-    def absorb(self, other: "Bulletin") -> None:
+    def absorb(self, other: Bulletin) -> None:
         self.known = [*dict.fromkeys(other.known + self.known)][-_KNOWN:]
         self.facts = [*dict.fromkeys(self.facts + other.facts)]
         self.figures, self.origins = other.figures | self.figures, other.origins | self.origins

@@ -98,7 +98,7 @@ class Alert(Struct, frozen=True, kw_only=True):
     def resolved_at(self) -> int | None:
         return self.history[-1].at if self.history[-1].status == "resolved" else None
 
-    def after(self, notice: Notice) -> "Alert":
+    def after(self, notice: Notice) -> Alert:
         steps = [replace(notice.update, number=notice.number)] if notice.update else []
         new = [event for event in notice.events if event not in self.events]
         return Alert(
@@ -111,7 +111,7 @@ class Alert(Struct, frozen=True, kw_only=True):
             attached=self.attached | dict.fromkeys(new, notice.number),
         )
 
-    def as_of(self, cutoff: int, time: int) -> "Alert":
+    def as_of(self, cutoff: int, time: int) -> Alert:
         """Give its history and events as they stood at a post's number, and before a time."""
         return replace(
             self,
@@ -120,7 +120,7 @@ class Alert(Struct, frozen=True, kw_only=True):
         )
 
     @classmethod
-    def of(cls, notice: Notice) -> "Alert":
+    def of(cls, notice: Notice) -> Alert:
         blank = cls(
             id=notice.id,
             rule=notice.rule,

@@ -57,7 +57,7 @@ def backtest(
         return write(file, _COLUMNS, (_row(d, settings.calendar(), language(lang)) for d in found))
 
 
-def _row(difference: "Difference", calendar: "Calendar", lang: str) -> list[object]:
+def _row(difference: Difference, calendar: Calendar, lang: str) -> list[object]:
     alert = difference.alert
     row: list[object] = [difference.change, difference.watch, alert.rule]
     row += alert.account.title[lang], alert.history[0].reason[lang]
@@ -68,7 +68,7 @@ def _row(difference: "Difference", calendar: "Calendar", lang: str) -> list[obje
     return row
 
 
-def _print(found: Sequence["Difference"], calendar: "Calendar", lang: str | None) -> None:
+def _print(found: Sequence[Difference], calendar: Calendar, lang: str | None) -> None:
     from rich.text import Text
 
     from stream_app.cli.tables import print_table, titled
@@ -78,7 +78,7 @@ def _print(found: Sequence["Difference"], calendar: "Calendar", lang: str | None
     def when(time: int | None) -> str:
         return f"{calendar.local(time):%m-%d %H:%M}" if time else "-"
 
-    def cell(difference: "Difference", read: Callable[["Alert"], str]) -> Text:
+    def cell(difference: Difference, read: Callable[[Alert], str]) -> Text:
         sides = (read(alert) for alert in (difference.old, difference.new) if alert)
         return Text("\n→ ".join(dict.fromkeys(sides)))
 

@@ -84,7 +84,7 @@ def _without_secrets(value: Any) -> Any:
     return value
 
 
-def _validate(settings: "Settings") -> None:
+def _validate(settings: Settings) -> None:
     """Load what the settings name, as a run would."""
     from stream_app.pipeline.analysis import model_folder, segmenter
     from stream_app.studies.outlines import outlines
@@ -103,7 +103,7 @@ def _validate(settings: "Settings") -> None:
         outlines(settings.console.geojson)
 
 
-def _test(settings: "Settings", words: AlertPhrases) -> bool:
+def _test(settings: Settings, words: AlertPhrases) -> bool:
     from stream_app.delivery.sending import send_test
 
     with ThreadPoolExecutor(len(settings.channels)) as pool:
@@ -114,7 +114,7 @@ def _test(settings: "Settings", words: AlertPhrases) -> bool:
     return all(outcome.delivered for outcome in outcomes)
 
 
-def _show_states(settings: "Settings", words: AlertPhrases) -> None:
+def _show_states(settings: Settings, words: AlertPhrases) -> None:
     from stream_app.errors import NoStoreError
     from stream_app.store.database import Store
     from stream_app.store.outbox import channel_states

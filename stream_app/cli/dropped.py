@@ -17,7 +17,7 @@ _LOSSES = {
 }
 
 
-def mention_dropped(queries: "Queries", calendar: "Calendar", kind: str) -> None:
+def mention_dropped(queries: Queries, calendar: Calendar, kind: str) -> None:
     if kind in _LOSSES and (until := queries.dropped_until()) is not None:
         time = f"{calendar.local(until):%Y-%m-%d %H:%M}"
         say(f"Retention has dropped the text of posts up to {time}; {_LOSSES[kind]}.")

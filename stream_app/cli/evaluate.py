@@ -41,7 +41,7 @@ def evaluate(
     print(json.dumps(asdict(result), indent=2) if as_json else "\n".join(_lines(result)))
 
 
-def _lines(result: "Evaluation") -> list[str]:
+def _lines(result: Evaluation) -> list[str]:
     lines = [
         f"Model {result.model}. Left out: {result.left_out:,} rows without text or a usable label, "
         f"and {result.seen_in_training:,} seen in training."

@@ -87,7 +87,7 @@ def reads_files(command: Callable[..., None]) -> Callable[..., None]:
 
 def open_inputs(
     paths: Sequence[Path], hints: Hints, zone: tzinfo, notify: bool = False, lang: str | None = None
-) -> "Replay":
+) -> Replay:
     """Give the records of files in time order, printing the columns that each is read by."""
     from producers.inputs import InputFiles
     from producers.ordering import Replay
@@ -95,7 +95,7 @@ def open_inputs(
     return Replay(InputFiles(paths, zone, hints, notify, listener(lang)))
 
 
-def open_rows(paths: Sequence[Path], hints: Hints, lang: str | None = None) -> Iterator["Placed"]:
+def open_rows(paths: Sequence[Path], hints: Hints, lang: str | None = None) -> Iterator[Placed]:
     """Give the rows of files as they stand, with their times unread. A bad row has no text."""
     from producers.inputs import InputFiles
 
@@ -103,17 +103,17 @@ def open_rows(paths: Sequence[Path], hints: Hints, lang: str | None = None) -> I
     return InputFiles(paths, None, hints, listener=listener(lang)).fields(strict=False)
 
 
-def listener(lang: str | None = None) -> "Listener":
+def listener(lang: str | None = None) -> Listener:
     from producers.inputs import Listener
 
     return Listener(announcer(lang), lambda error: say(_SKIPPED[language(lang)].format(error)))
 
 
-def announcer(lang: str | None = None) -> Callable[["Layout"], None]:
+def announcer(lang: str | None = None) -> Callable[[Layout], None]:
     """Give a function that prints a mapping, once for all the files that share it."""
     shown: set[str] = set()
 
-    def announce(layout: "Layout") -> None:
+    def announce(layout: Layout) -> None:
         if (mapping := layout.describe()) and mapping not in shown:
             shown.add(mapping)
             say(_COLUMNS[language(lang)].format(layout.name, mapping))

@@ -114,7 +114,7 @@ def produce(
 
 
 @contextmanager
-def _cursors(state: Path, kafka: "KafkaSettings") -> Iterator["Cursors"]:
+def _cursors(state: Path, kafka: KafkaSettings) -> Iterator[Cursors]:
     """Keep them as `run` does, in a store that holds nothing else."""
     from producers.feeds.cursors import cursor_name
     from stream_app.store.cursors import StoredCursors
@@ -125,9 +125,7 @@ def _cursors(state: Path, kafka: "KafkaSettings") -> Iterator["Cursors"]:
 
 
 @contextmanager
-def _taking_posts(
-    settings: "Settings", supervisor: "Supervisor", sink: "Sink"
-) -> Iterator[str | None]:
+def _taking_posts(settings: Settings, supervisor: Supervisor, sink: Sink) -> Iterator[str | None]:
     from stream_app.monitoring.feeds import FeedCollector
     from stream_app.monitoring.pulse import Pulse
     from stream_app.monitoring.server import serving
@@ -139,7 +137,7 @@ def _taking_posts(
         yield url
 
 
-def _shown(replay: "Replay", show: Show, words: "Phrases") -> Iterator["Record"]:
+def _shown(replay: Replay, show: Show, words: Phrases) -> Iterator[Record]:
     for count, record in enumerate(replay, 1):
         if count % _SHOWN_EVERY == 0:
             show(words.reading, count, replay.count, words.posts.format(count))

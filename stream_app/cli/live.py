@@ -58,10 +58,10 @@ class Origins:
 
     files: Sequence[Path] = ()
     followed: Sequence[Path] = ()
-    feeds: Sequence["Feed"] = ()
+    feeds: Sequence[Feed] = ()
 
     @classmethod
-    def of(cls, inputs: Sequence[str], follow: bool, every: float, settings: "Settings") -> Self:
+    def of(cls, inputs: Sequence[str], follow: bool, every: float, settings: Settings) -> Self:
         """The settings' feeds are left out where a user only imports files."""
         from producers.feeds.options import Feed
 
@@ -105,13 +105,13 @@ class Origins:
 
     def sources(
         self,
-        cursors: "Cursors",
+        cursors: Cursors,
         hints: Hints,
         zone: tzinfo,
         notify: bool,
         once: bool,
         lang: str | None,
-    ) -> list["Source"]:
+    ) -> list[Source]:
         from producers.feeds.reading import Reading
         from producers.lines import Mode
 

@@ -29,7 +29,7 @@ def chosen_format(form: str | None, output: Path | None, texts: bool = False) ->
     return form or (guess if texts or guess != "text" else "jsonl")
 
 
-def spare(output: Path | None, store: "Store") -> None:
+def spare(output: Path | None, store: Store) -> None:
     if output and store.owns(output):
         raise BadParameter("that file is part of the store.", param_hint="--output")
 

@@ -151,7 +151,7 @@ def demo(
     say(words.next_step.format(db=Path(db) if "://" not in db else "URL"))
 
 
-def _fresh_store(db: str, posts: Sequence["Record"], needed: bool) -> str:
+def _fresh_store(db: str, posts: Sequence[Record], needed: bool) -> str:
     """Give a store in which the scenario is new, or it would be dropped as repeats."""
     from producers.post import decode_record
     from stream_app.store.database import store_name

@@ -31,7 +31,7 @@ def serve(config: Config = None, db: Database = None, lang: Language = None) -> 
         Upkeep(store, settings, owner=False).forever()
 
 
-def asked_to_serve(settings: "Settings", asked: bool | None) -> "Settings":
+def asked_to_serve(settings: Settings, asked: bool | None) -> Settings:
     """Apply a command's `--serve` or `--no-serve`."""
     if asked is None:
         return settings

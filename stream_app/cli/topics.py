@@ -121,7 +121,7 @@ def _check_options(output: Path | None, map_file: Path | None, bandwidth: float 
             raise BadParameter("name a file in a folder that exists.", param_hint=option)
 
 
-def _check(documents: list["Document"], forecast: bool, map_file: Path | None) -> None:
+def _check(documents: list[Document], forecast: bool, map_file: Path | None) -> None:
     """Refuse before the fit, which may take minutes."""
     if forecast and all(document.time is None for document in documents):
         raise BadParameter("no post has a `created_at`.", param_hint="--forecast")
@@ -132,11 +132,11 @@ def _check(documents: list["Document"], forecast: bool, map_file: Path | None) -
 def _read(
     inputs: list[Path],
     outputs: list[Path],
-    settings: "Settings",
+    settings: Settings,
     watch: str | None,
     hints: Hints,
     lang: Language,
-) -> list["Document"]:
+) -> list[Document]:
     from stream_app.store.database import Store
     from stream_app.store.queries import Queries
     from stream_app.studies.documents import collect, from_files, from_store, is_store
@@ -162,7 +162,7 @@ def _read(
             return collect(from_store(Queries(connection), watch), report)
 
 
-def _write_posts(file: BinaryIO, study: "TopicStudy", settings: "Settings", form: str) -> None:
+def _write_posts(file: BinaryIO, study: TopicStudy, settings: Settings, form: str) -> None:
     from stream_app.exports.formats import WRITERS
 
     local = settings.calendar().local
@@ -173,7 +173,7 @@ def _write_posts(file: BinaryIO, study: "TopicStudy", settings: "Settings", form
     WRITERS[form](file, _COLUMNS, rows, say)
 
 
-def _print(study: "TopicStudy", settings: "Settings", words: Phrases, file: TextIO) -> None:
+def _print(study: TopicStudy, settings: Settings, words: Phrases, file: TextIO) -> None:
     from stream_app.cli.tables import print_table
 
     local, timed = settings.calendar().local, study.fit.curves is not None

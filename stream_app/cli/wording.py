@@ -47,10 +47,10 @@ class Phrases:
     simple: str
     methods: str
 
-    def counts(self, counts: "Counts") -> str:
+    def counts(self, counts: Counts) -> str:
         return self.tally.format(counts)
 
-    def listening(self, origins: "Origins", url: str | None) -> str:
+    def listening(self, origins: Origins, url: str | None) -> str:
         parts = {
             self.following: ", ".join(map(str, origins.followed)),
             self.polling: ", ".join(feed.name for feed in origins.feeds),

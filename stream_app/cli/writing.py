@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 
 @contextmanager
-def writing(config: Config, db: Database) -> Iterator["Transaction"]:
+def writing(config: Config, db: Database) -> Iterator[Transaction]:
     from stream_app.settings import load_settings
     from stream_app.store.database import Store
 

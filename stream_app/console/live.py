@@ -10,7 +10,6 @@ from collections import defaultdict
 from collections.abc import AsyncIterator, Callable, Collection, Hashable, Sequence
 from contextlib import suppress
 from threading import Event
-from typing import TypeVar
 
 from anyio.to_thread import run_sync
 from fastapi.sse import KEEPALIVE_COMMENT, format_sse_event
@@ -27,8 +26,6 @@ from stream_app.store.marks import Marks, Standing, standing
 from stream_app.store.outbox import Transaction
 from stream_app.store.queries import Queries
 from stream_app.store.search import Search
-
-T = TypeVar("T")
 
 MOST_LISTENERS = 200
 POLL_SECONDS = 0.5
@@ -129,7 +126,7 @@ class Live:
             return standing(connection, watch)
         return None
 
-    async def _read(self, reader: Callable[..., T], *arguments: Hashable) -> T:
+    async def _read[T](self, reader: Callable[..., T], *arguments: Hashable) -> T:
         """Read once what listeners that keep step all need."""
 
         def read() -> T:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from inspect import Parameter, Signature, getdoc, signature
 from math import ceil
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 from urllib.parse import urlsplit
 
 from fastapi import APIRouter, Form, Request, Response
@@ -15,8 +15,6 @@ from stream_app.console.desk import desk_of
 from stream_app.console.render import render
 from stream_app.console.shapes import View
 from stream_app.console.ui import Ui
-
-F = TypeVar("F", bound=Callable[..., Any])
 
 _YEAR = 365 * 86_400
 
@@ -32,7 +30,7 @@ REFUSALS: dict[int | str, dict[str, Any]] = {
 }
 
 
-def view(
+def view[F: Callable[..., Any]](
     router: APIRouter,
     path: str,
     template: str | None,
@@ -75,7 +73,7 @@ def view(
     return register
 
 
-def action(router: APIRouter, path: str) -> Callable[[F], F]:
+def action[F: Callable[..., Any]](router: APIRouter, path: str) -> Callable[[F], F]:
     """Take a function's `body` at `path` as a form, and at `/api` + `path` as JSON.
 
     The function runs in a transaction that may write. A form's reader is sent back to its page.

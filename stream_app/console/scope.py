@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Collection, Hashable
 from dataclasses import dataclass
 from datetime import datetime
-from typing import TypeVar
 
 from models.events.description import Description
 from stream_app.console.asking import HOURS, Asked, Asking, Preset
@@ -20,7 +19,6 @@ from stream_app.store.titles import Titles
 
 __all__ = ["Asked", "Asking", "Scope", "period_of"]
 
-T = TypeVar("T")
 
 _YEARS = range(1971, 2200)
 _LONGEST_DAYS = 36_525
@@ -67,7 +65,7 @@ class Scope:
     def t(self, key: str, /, **values: object) -> str:
         return say(self.language, key, **values)
 
-    def memo(self, key: Hashable, compute: Callable[[], T], version: Hashable = None) -> T:
+    def memo[T](self, key: Hashable, compute: Callable[[], T], version: Hashable = None) -> T:
         """Share a value between viewers, until `version` or a correction replaces it."""
         return self.shared.get((self.watch_id, key), compute, (self.edition, version))
 

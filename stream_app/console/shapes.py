@@ -1,14 +1,12 @@
 """The pieces that views are made of."""
 
 from collections.abc import Sequence
-from typing import Annotated, Generic, Self, TypeVar
+from typing import Annotated, Self
 
 from fastapi import Query
 from pydantic import BaseModel, ConfigDict, Field
 
 from stream_app.store.schema import MEASURES
-
-T = TypeVar("T")
 
 Limit = Annotated[int, Query(ge=1, le=200, description="The most items to give.")]
 Offset = Annotated[int, Query(ge=0, le=1_000_000, description="The last page's `next`.")]
@@ -40,7 +38,7 @@ class Counts(View):
     positive: int = 0
 
     @classmethod
-    def of(cls, measures: Sequence[float]) -> "Counts":
+    def of(cls, measures: Sequence[float]) -> Counts:
         """Read the first five of the store's `MEASURES`."""
         return Counts(**dict(zip(Counts.model_fields, map(int, measures), strict=False)))
 
@@ -67,7 +65,7 @@ class Voices(View):
     copied: int
 
     @classmethod
-    def of(cls, measures: Sequence[int]) -> "Voices":
+    def of(cls, measures: Sequence[int]) -> Voices:
         sums = dict(zip(MEASURES, measures, strict=True))
         feelings = {name: sums[f"own_{name}"] for name in ("negative", "neutral", "positive")}
         return cls.model_validate(sums | {"own": Counts(posts=sums["own"], **feelings)})
@@ -77,7 +75,7 @@ class Voices(View):
         return self.own.posts + self.news + self.promotion + self.copied
 
 
-class Paged(View, Generic[T]):
+class Paged[T](View):
     # Pydantic would look for docstrings wherever `Paged[X]` is written, and may fail to parse it.
     model_config = ConfigDict(use_attribute_docstrings=False)
 
@@ -85,6 +83,6 @@ class Paged(View, Generic[T]):
     next: str | None = Field(None, description="The `cursor` of the next page, if there is one.")
 
 
-def paged(items: Sequence[T], cursor: int, limit: int) -> Paged[T]:
+def paged[T](items: Sequence[T], cursor: int, limit: int) -> Paged[T]:
     """Make a page from the items at `cursor`, of which one more than `limit` was asked for."""
     return Paged(items=[*items[:limit]], next=str(cursor + limit) if len(items) > limit else None)

@@ -5,9 +5,7 @@ from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from threading import Lock
-from typing import Any, Generic, TypeVar
-
-T = TypeVar("T")
+from typing import Any
 
 _SHARE_OF_A_CORE = 0.02  # for each answer or, while the process is busy, for all of them
 _ALLOWANCE = 0.5  # seconds of work that an answer may take before it is rationed
@@ -23,7 +21,7 @@ class Memo:
         self._size, self._lock = size, Lock()
         self._values: OrderedDict[Hashable, tuple[Hashable, Any]] = OrderedDict()
 
-    def get(self, key: Hashable, compute: Callable[[], T], version: Hashable = None) -> T:
+    def get[T](self, key: Hashable, compute: Callable[[], T], version: Hashable = None) -> T:
         with self._lock:
             held = self._values.get(key)
         if held is None or held[0] != version:
@@ -42,14 +40,14 @@ class Memo:
 
 
 @dataclass
-class _Held(Generic[T]):
+class _Held[T]:
     value: T | None = None
     made_at: float = 0
     debt: float = 0
     lock: Lock = field(default_factory=Lock)
 
 
-class Rationed(Generic[T]):
+class Rationed[T]:
     """Answers, each made afresh until it has had its share of the processor, and then reused.
 
     So one reader always sees the store as it is, and a crowd costs no more than a few readers.
@@ -60,7 +58,7 @@ class Rationed(Generic[T]):
         self._watched: dict[Hashable, float] = {}
         self._sampled, self._busy = (clock(), time.process_time()), False
 
-    def get(self, key: Hashable, compute: Callable[[], T]) -> tuple[T, float | None]:
+    def get[T](self, key: Hashable, compute: Callable[[], T]) -> tuple[T, float | None]:
         """Give the answer, with its age in seconds if it was made before it was asked for."""
         asked_at = self._clock()
         held: _Held[T] = self._held.get(key, _Held)

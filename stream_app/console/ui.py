@@ -36,7 +36,7 @@ class Ui:
         base: str | None = "",
         path: str = "/",
         pairs: Sequence[tuple[str, str]] = (),
-    ) -> "Ui":
+    ) -> Ui:
         return cls(scope.language, scope.calendar, scope, base, path, pairs)
 
     @property

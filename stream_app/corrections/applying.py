@@ -63,13 +63,13 @@ class Corrector:
             return next(iter(Corrections(connection).waiting(1)), None)
 
     @cached_property
-    def _tracker(self) -> "Tracker":
+    def _tracker(self) -> Tracker:
         from stream_app.pipeline.track import Tracker
 
         return Tracker(self._store, self._settings)
 
     def _merge(
-        self, ledger: Ledger, tracker: "Tracker", name: str, watch: WatchRow, command: Correction
+        self, ledger: Ledger, tracker: Tracker, name: str, watch: WatchRow, command: Correction
     ) -> None:
         """If either event is live, the merged one is, and takes the later posts of both."""
         from models.events.fusion import fuse

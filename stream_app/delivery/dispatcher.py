@@ -26,7 +26,7 @@ class Dispatcher:
     Raises ServiceError at once if a channel's variables are unset or wrong.
     """
 
-    def __init__(self, store: Store, settings: Settings, pace: "Pace | None" = None) -> None:
+    def __init__(self, store: Store, settings: Settings, pace: Pace | None = None) -> None:
         self._store, self._stopping, self._draining = store, Event(), Event()
         self._couriers: list[Courier] = []
         if settings.channels:
@@ -71,7 +71,7 @@ class Dispatcher:
     def _is_busy(self, seconds: float) -> bool:
         return any(courier.is_busy(seconds) for courier in self._couriers)
 
-    def _work(self, courier: "Courier") -> None:
+    def _work(self, courier: Courier) -> None:
         pause = 0.0
         while not self._stopping.wait(pause):
             try:

@@ -55,7 +55,7 @@ async def _body(request: Request) -> bytes:
             return await read_body(request.stream(), request.headers)
     except BodyError as error:
         raise HTTPException(error.status, f"The body {error}.") from None
-    except (TimeoutError, ClientDisconnect):
+    except TimeoutError, ClientDisconnect:
         raise HTTPException(408, f"The body did not come in {_BODY_SECONDS} seconds.") from None
 
 

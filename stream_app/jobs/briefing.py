@@ -20,7 +20,7 @@ def news(summary: Summary, subject: Subject, language: str) -> list[str]:
     return [*_page(summary, language).news(subject, 0)]
 
 
-def _page(summary: Summary, language: str) -> "_Page":
+def _page(summary: Summary, language: str) -> _Page:
     return _Page(summary, phrases(language), "zh" if language == "zh" else "en")
 
 

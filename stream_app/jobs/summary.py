@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from datetime import datetime
 from operator import add
-from typing import Literal, TypeVar
+from typing import Literal
 
 from msgspec import Struct
 from msgspec.structs import astuple, replace
@@ -19,8 +19,6 @@ THIN = 10
 
 Trend = Literal["new", "rising", "steady", "fading"]
 AlertState = Literal["new", "continuing", "resolved"]
-
-_Quoted = TypeVar("_Quoted", Claim, Development)
 
 
 class Volume(Struct, frozen=True):
@@ -40,8 +38,8 @@ class Volume(Struct, frozen=True):
     own_neutral: int = 0
     own_positive: int = 0
 
-    def __add__(self, other: "Volume") -> "Volume":
-        return Volume(*map(add, astuple(self), astuple(other)))
+    def __add__(self, other: Volume) -> Volume:
+        return Volume(*map(add, astuple(self), astuple(other), strict=True))
 
     @property
     def distinct(self) -> int:
@@ -58,7 +56,7 @@ class Volume(Struct, frozen=True):
         return self.own + self.news if self.has_voices else self.distinct
 
     @property
-    def opinion(self) -> "Volume":
+    def opinion(self) -> Volume:
         """The posts in their writers' own words, or all of them where that is not known."""
         moods = self.own_negative, self.own_neutral, self.own_positive
         return Volume(self.own, 0, *moods) if self.has_voices else self
@@ -93,7 +91,7 @@ class Subject(Struct, frozen=True, kw_only=True):
     trend: Trend | None
     negative_share: float | None
     quotes: tuple[Quote, ...] = ()
-    topics: "tuple[Subject, ...]" = ()
+    topics: tuple[Subject, ...] = ()
     """A focus's topics."""
     event_id: str | None = None
     """The event that makes up most of a focus."""
@@ -110,7 +108,7 @@ class Subject(Struct, frozen=True, kw_only=True):
     notice: dict[str, str] = {}
     """The title and reason of an alert that has no event, by language."""
 
-    def quoting(self, keep: Callable[[Quote], bool]) -> "Subject":
+    def quoting(self, keep: Callable[[Quote], bool]) -> Subject:
         figures = tuple(
             replace(
                 toll,
@@ -156,7 +154,7 @@ class Summary(Struct, frozen=True, kw_only=True):
     review: tuple[Item, ...] = ()
     """What was newly listed as needing a look."""
 
-    def quoting(self, keep: Callable[[Quote], bool]) -> "Summary":
+    def quoting(self, keep: Callable[[Quote], bool]) -> Summary:
         """Give the same summary with only some of its quotes."""
         lists = {
             name: tuple(subject.quoting(keep) for subject in subjects)
@@ -176,5 +174,5 @@ class Summary(Struct, frozen=True, kw_only=True):
         return replace(self, quotes=(*filter(keep, self.quotes),), review=review, **lists)
 
 
-def _quoting(record: _Quoted, keep: Callable[[Quote], bool]) -> _Quoted:
+def _quoting[Quoted: (Claim, Development)](record: Quoted, keep: Callable[[Quote], bool]) -> Quoted:
     return record if record.quote is None or keep(record.quote) else replace(record, quote=None)

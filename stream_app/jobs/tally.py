@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from math import sqrt
 from operator import itemgetter
-from typing import Self, TypeVar
+from typing import Self
 
 from stream_app.jobs.fitting import KTF_BTM
 from stream_app.jobs.summary import Trend, Volume
@@ -13,8 +13,6 @@ from stream_app.pipeline.windows import Period
 from stream_app.store.as_of import AsOf
 from stream_app.store.findings import Findings, TopicRow
 from stream_app.store.schema import MEASURES
-
-Key = TypeVar("Key", bound=Hashable)
 
 LEAST_SUBJECT = 3
 """Fewer distinct posts than this are no focus or event worth a line."""
@@ -109,7 +107,7 @@ def _standing(history: Iterable[TopicRow]) -> dict[int, TopicRow]:
     return rows
 
 
-def _sum(volumes: Iterable[tuple[Key, Volume]]) -> dict[Key, Volume]:
+def _sum[Key: Hashable](volumes: Iterable[tuple[Key, Volume]]) -> dict[Key, Volume]:
     sums: dict[Key, Volume] = {}
     for key, volume in volumes:
         sums[key] = sums[key] + volume if key in sums else volume

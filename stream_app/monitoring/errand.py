@@ -4,17 +4,15 @@ import logging
 import time
 from collections.abc import Callable
 from threading import Lock, Thread
-from typing import Generic, TypeVar
 
 from stream_app.errors import ServiceError
 
 log = logging.getLogger("windvane")
 
-Answer = TypeVar("Answer")
 _REST = 9  # times as long as the call took, so that no rate of requests can load the store
 
 
-class Errand(Generic[Answer]):
+class Errand[Answer]:
     """At most one call is under way, on a thread of its own, however many callers ask."""
 
     def __init__(self, call: Callable[[], Answer], patience: float) -> None:

@@ -22,7 +22,7 @@ def analyse_all(analyser: Analyser, texts: Sequence[str], threads: int) -> Itera
             yield from analyses
 
 
-def final_events(clusterer: "SinglePass", posts: Sequence["PostFeatures"]) -> list[int]:
+def final_events(clusterer: SinglePass, posts: Sequence[PostFeatures]) -> list[int]:
     """Cluster a whole stream, and give each post's last event. A post in none stands alone."""
     clock = Clock()
     watermarks = [clock.advance(post.created_at, 0, at) for at, post in enumerate(posts, 1)]

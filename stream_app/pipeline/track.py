@@ -122,7 +122,7 @@ class Tracker:
         ]
         changes = state.clusterer.add(posts, watermarks)
         near = state.pasted.mark([post.text for post in posts])
-        voices = self._readers.voices(posts, list(map(or_, changes.copies, near)))
+        voices = self._readers.voices(posts, list(map(or_, changes.copies, near, strict=True)))
         ledger.add_changes(watch.id, first, posts, changes, voices, self._calendar)
         readings = Readings(ledger.connection, watch.id)
         news = self._readers.news(readings, name, first, posts, changes, voices)

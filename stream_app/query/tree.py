@@ -15,7 +15,7 @@ class Keyword:
 
 @dataclass(frozen=True, slots=True)
 class AnyOf:
-    parts: tuple["Query", ...]
+    parts: tuple[Query, ...]
 
     def __str__(self) -> str:
         return " OR ".join(map(_bracketed, self.parts))
@@ -23,7 +23,7 @@ class AnyOf:
 
 @dataclass(frozen=True, slots=True)
 class AllOf:
-    parts: tuple["Query", ...]
+    parts: tuple[Query, ...]
 
     def __str__(self) -> str:
         return " AND ".join(map(_bracketed, self.parts))
@@ -31,7 +31,7 @@ class AllOf:
 
 @dataclass(frozen=True, slots=True)
 class Not:
-    part: "Query"
+    part: Query
 
     def __str__(self) -> str:
         return f"NOT {_bracketed(self.part)}"

@@ -1,7 +1,5 @@
 """What is kept of a live event between batches. A field may be added at the end, with a default."""
 
-from typing import TypeVar
-
 from msgspec import Struct, field
 
 from models.events.angles import Gist, Vocabulary
@@ -12,8 +10,6 @@ WATCH = 0
 """In place of an event, for what is kept of the whole watch."""
 A_POST = 100
 """The most developments of one post, so that an id is the post's number and a place."""
-
-_Kept = TypeVar("_Kept")
 
 
 class News(Struct, frozen=True, array_like=True):
@@ -66,7 +62,7 @@ class Dossier(Struct, array_like=True):
     """Only in that of `WATCH`: the figures lately replaced in any event, with their authorities."""
 
 
-def bounded(ours: dict[str, _Kept], theirs: dict[str, _Kept], most: int) -> dict[str, _Kept]:
+def bounded[Kept](ours: dict[str, Kept], theirs: dict[str, Kept], most: int) -> dict[str, Kept]:
     """Add their entries to ours, while there is room."""
     new = [(name, value) for name, value in theirs.items() if name not in ours]
     return ours | dict(new[: max(most - len(ours), 0)])

@@ -27,7 +27,14 @@ class Readers:
         self._by_stakes: dict[tuple[str, ...], tuple[FigureReader, Stakes]] = {}
 
     def voices(self, posts: Sequence[EnrichedPost], copies: Sequence[bool]) -> list[Voice]:
-        return list(map(voice_in_stream, self._forms.read([post.text for post in posts]), copies))
+        return list(
+            map(
+                voice_in_stream,
+                self._forms.read([post.text for post in posts]),
+                copies,
+                strict=True,
+            )
+        )
 
     def news(
         self,

@@ -36,7 +36,7 @@ class ResultSettings(BaseModel):
         return self._topics
 
 
-def publishing(settings: "Settings") -> "Settings":
+def publishing(settings: Settings) -> Settings:
     """Give the settings of a Kafka worker. Only under these are results queued."""
     kafka, results = settings.kafka, settings.results.model_copy()
     results._topics = {

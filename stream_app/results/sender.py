@@ -110,7 +110,7 @@ class Sender:
             count = batch.record_count()
             try:
                 await (await self._producer.send_batch(batch, topic, partition=partition))
-            except (MessageSizeTooLargeError, RecordListTooLargeError):  # the topic's own limit
+            except MessageSizeTooLargeError, RecordListTooLargeError:  # the topic's own limit
                 if count > 1:
                     most = count // 2
                 elif stub(messages[0]) != messages[0]:

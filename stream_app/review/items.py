@@ -34,6 +34,6 @@ class Item(Struct, frozen=True, kw_only=True):
     """Its window is still open, so a stronger item may yet take its place."""
     dismissed_at: datetime | None = None
 
-    def quoting(self, keep: Callable[[Quote], bool]) -> "Item":
+    def quoting(self, keep: Callable[[Quote], bool]) -> Item:
         quotes = tuple(filter(keep, self.quotes))
         return replace(self, quotes=quotes, keywords=self.keywords if quotes else ())

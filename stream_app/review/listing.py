@@ -30,7 +30,7 @@ class ReviewList:
         self._store, self._name, self._calendar = Review(connection, watch), name, calendar
 
     @classmethod
-    def of(cls, queries: Queries, name: str, watch: int, calendar: Calendar) -> "ReviewList":
+    def of(cls, queries: Queries, name: str, watch: int, calendar: Calendar) -> ReviewList:
         return cls(queries.connection, name, watch, calendar)
 
     def open(self, limit: int | None = None, listed: Period = ALWAYS) -> list[Item]:

@@ -77,13 +77,13 @@ class Reviewer:
         scores = self._wrongs.seriousness([p.text for p in own], [p.negative for p in own])
         return [pair for pair in zip(scores.tolist(), own, strict=True) if pair[0]]
 
-    def _list_complaints(self, gripes: dict[NewPost, float], window: "_Window") -> None:
+    def _list_complaints(self, gripes: dict[NewPost, float], window: _Window) -> None:
         places = window.places("complaint", self._settings.complaints)
         for post, score in gripes.items():
             if score >= SERIOUS and window.is_open_to(post, score, places):
                 window.add("complaint", post, score, [post.key])
 
-    def _list_grievances(self, gripes: dict[NewPost, float], window: "_Window") -> None:
+    def _list_grievances(self, gripes: dict[NewPost, float], window: _Window) -> None:
         new = {post.key: post for post in gripes}
         joined, found = self._grievances.gather(
             window.job, {post.key: score for post, score in gripes.items()}, window.store
@@ -96,7 +96,7 @@ class Reviewer:
                 window.add("grievance", new[key], score, sorted(keys))
                 taken |= keys
 
-    def _list_reach(self, far: Sequence[NewPost], window: "_Window") -> None:
+    def _list_reach(self, far: Sequence[NewPost], window: _Window) -> None:
         places, job = window.places("reach", self._settings.reach), window.job
         if far[0].reach <= places.bar:
             return

@@ -11,7 +11,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from concurrent.futures import Executor
 from functools import partial
 from hashlib import blake2b
-from typing import Any, TypeVar
+from typing import Any
 
 from aiokafka.errors import KafkaError, KafkaTimeoutError
 from faust.exceptions import ProducerSendError
@@ -29,7 +29,6 @@ from stream_app.settings import KafkaSettings
 Handler = Callable[[Sequence[Any]], Awaitable[None]]
 """May start on a list of Kafka messages at once. Awaiting it makes them safe, or raises."""
 
-Result = TypeVar("Result")
 _ARRIVAL_HEADER = "windvane-arrived"
 _LANES_A_TOPIC = 100_000
 
@@ -130,7 +129,7 @@ def track_handler(
     return handle
 
 
-async def _patiently(attempt: Callable[[], Awaitable[Result]]) -> Result:
+async def _patiently[Result](attempt: Callable[[], Awaitable[Result]]) -> Result:
     """Retry in place for as long as the error is a passing one."""
     patience = Patience()
     while True:

@@ -56,7 +56,7 @@ async def backlog(app: Any) -> int | None:
     unread = asyncio.run_coroutine_threadsafe(thread.unread(), thread.thread_loop)
     try:
         count = await asyncio.wait_for(asyncio.wrap_future(unread), _ANSWER_SECONDS)
-    except (KafkaError, TimeoutError):
+    except KafkaError, TimeoutError:
         return None
     return int(count) + len(app.consumer.unacked)
 

@@ -3,11 +3,9 @@
 import logging
 import time
 from collections.abc import Callable
-from typing import TypeVar
 
 log = logging.getLogger("windvane")
 
-Result = TypeVar("Result")
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.25, 5.0
 
 
@@ -24,7 +22,9 @@ class Patience:
         return pause
 
 
-def patiently(attempt: Callable[[], Result], passing: tuple[type[Exception], ...]) -> Result:
+def patiently[Result](
+    attempt: Callable[[], Result], passing: tuple[type[Exception], ...]
+) -> Result:
     patience = Patience()
     while True:
         try:

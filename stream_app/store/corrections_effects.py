@@ -78,7 +78,7 @@ class Effects:
         """Move a post, as `places` gave it, to its new reading in every sum that counts it."""
         before = measures(place.sentiment, place.negative, place.positive, place.copy, place.voice)
         after = measures(*reading, place.copy, place.voice)
-        change = dict(zip(MEASURES, map(sub, after, before), strict=True))
+        change = dict(zip(MEASURES, map(sub, after, before, strict=False), strict=True))
         own = {"watch": place.watch, "hour": calendar.hour(place.created_at)}
         self._add(region_hours, own | {"region": place.region or ""}, change)
         self._add(event_hours, own | {"event": place.event or 0}, change)

@@ -158,7 +158,7 @@ def _url(location: str) -> URL:
         return URL.create("sqlite", database=str(Path(location).expanduser().absolute()))
     try:
         url = make_url(location)
-    except (ArgumentError, ValueError):
+    except ArgumentError, ValueError:
         raise ServiceError("`db` is no valid URL; write postgresql://user@host/name.") from None
     if "@" in (url.host or ""):  # the rest of the password, which messages would show as the host
         raise ServiceError("`db` has an @ in its password; write it as %40.")

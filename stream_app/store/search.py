@@ -274,7 +274,8 @@ def _foremost(places: NDArray[np.bytes_], sort: Sort, most: int) -> NDArray[np.b
     # Numbers compare faster than bytes, so first cut by the rank, or by the key's start.
     leading = places.view(">u8")[int(sort in _BY_TIME) :: _PLACE.itemsize // 8].astype(np.uint64)
     leading = leading if sort == "oldest" else ~leading
-    ordered = np.sort(places[leading <= np.partition(leading, most)[most]], kind="stable")
+    near: NDArray[np.bytes_] = places[leading <= np.partition(leading, most)[most]]
+    ordered = np.sort(near, kind="stable")
     return ordered[:most] if sort == "oldest" else ordered[-most:]
 
 

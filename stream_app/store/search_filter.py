@@ -94,7 +94,7 @@ class PostFilter:
             family = select(kin.id).where(kin.watch == watch, kin.root == root.scalar_subquery())
             sets.append(own.where(member.event.in_(family)))
             if self.figure:
-                stated = map(eq, claims.c["kind", "whom", "count"], self.figure)
+                stated = map(eq, claims.c["kind", "whom", "count"], self.figure, strict=False)
                 theirs = claims.c.watch == watch, claims.c.event.in_(family)
                 sets.append(select(claims.c.sequence).where(*theirs, *stated))
         if self.development is not None:

@@ -79,7 +79,7 @@ class SearchIndex:
         for sequence, key, reach, score, text, *values in self._connection.execute(query):
             at = sequence - first
             members[at], texts[at] = (key, reach, score), fold(text)
-            labels[at] = [*map(facet_label, FACETS, values)]
+            labels[at] = [*map(facet_label, FACETS, values, strict=True)]
             times.append(int.from_bytes(key[:6]))
         span, shards = (min(times, default=0), max(times, default=-1)), grams.index(texts, labels)
         return Segment(number, self._edition(), *span, members.tobytes() if times else b"", shards)

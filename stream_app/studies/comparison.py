@@ -106,7 +106,7 @@ class _Group:
         found = self.counts["sentiment"]
         return found[label], found["negative"] + found["neutral"] + found["positive"]
 
-    def side(self, other: "_Group") -> Side:
+    def side(self, other: _Group) -> Side:
         negative, positive = self.feeling("negative"), self.feeling("positive")
         marks, dropped = [], self.distinct - self.worded
         if self.worded and other.worded:

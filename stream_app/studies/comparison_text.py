@@ -76,7 +76,7 @@ def _lines(comparison: Comparison, language: str) -> Iterator[str]:
     times = comparison.start, comparison.end, comparison.at or ""
     title = words.around if comparison.at else words.heading
     yield title.format(*names, *(time[:16].replace("T", " ") for time in times))
-    yield from map(words.volume.format, names, comparison.sides)
+    yield from map(words.volume.format, names, comparison.sides, strict=True)
     yield from (*words.footing.format(*names).split("\n"), "")
     for label, one, other, change in (
         (words.negative, first.negative_share, second.negative_share, comparison.negative_change),

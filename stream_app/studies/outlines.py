@@ -44,11 +44,11 @@ class MultiPolygon(Struct, tag=True):
 
 
 class GeometryCollection(Struct, tag=True):
-    geometries: "list[_Geometry]"
+    geometries: list[_Geometry]
 
 
 class Feature(Struct, tag=True):
-    geometry: "_Geometry | None" = None
+    geometry: _Geometry | None = None
 
 
 class FeatureCollection(Struct, tag=True):

@@ -52,7 +52,7 @@ def store_layers(queries: Queries, only: str | None) -> Iterator[Layer]:
             )
 
 
-def study_layers(study: "TopicStudy") -> Iterator[Layer]:
+def study_layers(study: TopicStudy) -> Iterator[Layer]:
     places = (
         (topic.number if topic else None, Place(document.lat, document.lon, document.words))
         for document, topic, _ in study.assignments()

@@ -32,7 +32,7 @@ class Reply:
         """Give a number from a JSON body."""
         try:
             code = json.loads(self.body)[key]
-        except (ValueError, LookupError, TypeError, RecursionError):
+        except ValueError, LookupError, TypeError, RecursionError:
             return None
         return code if type(code) is int and abs(code) < 10**9 else None
 
