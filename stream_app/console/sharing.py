@@ -58,7 +58,7 @@ class Rationed[T]:
         self._watched: dict[Hashable, float] = {}
         self._sampled, self._busy = (clock(), time.process_time()), False
 
-    def get[T](self, key: Hashable, compute: Callable[[], T]) -> tuple[T, float | None]:
+    def get(self, key: Hashable, compute: Callable[[], T]) -> tuple[T, float | None]:
         """Give the answer, with its age in seconds if it was made before it was asked for."""
         asked_at = self._clock()
         held: _Held[T] = self._held.get(key, _Held)
