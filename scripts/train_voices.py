@@ -25,7 +25,7 @@ def matrix(texts):
 
 def classifier():
     return LogisticRegression(
-        C=1.5, fit_intercept=False, class_weight={0: 1, 1: 1.3, 2: 1.3}, max_iter=500
+        alpha=1 / 1.5, fit_intercept=False, class_weight={0: 1, 1: 1.3, 2: 1.3}, max_iter=500
     )
 
 

@@ -31,7 +31,8 @@ def blend_phrases(network: Network, labelled: Sequence[Example], plan: Phrases) 
     features = csr_array((lengths[rows] ** -0.5, (rows, buckets)), (len(ids), PHRASE_BUCKETS))
     rarity = 1 + np.log(len(ids) / (1 + np.bincount(features.indices, minlength=PHRASE_BUCKETS)))
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        fitted = LogisticRegression(C=plan.freedom, max_iter=200).fit(features * rarity, labels)
+        fitted = LogisticRegression(alpha=1 / plan.freedom, max_iter=200)
+        fitted.fit(features * rarity, labels)
     head = network.sentiment
     for part in (head.dense.weight, head.dense.bias, head.transitions):
         part *= plan.network_weight

@@ -121,7 +121,7 @@ def test_an_answer_stops_mere_growth_but_not_a_turn_to_critical_or_the_end(hook,
     [alert] = exported("alerts")
     if answer:
         windvane(*answer, alert["id"])
-    rest = in_order(chatter(400, start=306), story(FIRE, 306, 110, every=0.3))
+    rest = in_order(chatter(400, start=306), story(FIRE, 306, 220, every=0.3))
     windvane("run", write_lines("b.jsonl", rest), "--notify")
     critical = [("escalated", "critical")] * (1 + growth)
     assert steps(hook) == [("firing", "warning"), *critical, ("resolved", "critical")]

@@ -15,7 +15,10 @@ from tempfile import TemporaryDirectory
 from typing import get_args
 
 from stream_app.cli.export import Kind
+from stream_app.store.database import Store
+from tests.support.api import client_of
 from tests.support.commands import KEY, exported, windvane, write_lines
+from tests.support.desk import Desk
 from tests.support.town import CONCERT, FIRE, chatter, in_order, post, story
 
 FOLDER = Path(__file__).parent.absolute()
@@ -29,12 +32,24 @@ def posts():
         [
             post("toll", 640, f"{FIRE[0]}据消防部门通报，岚川市场火灾已致2人死亡，5人受伤"),
             post("plea", 700, "实名投诉小区电梯坏了三个月没人修，恳请住建局调查处理", likes=9000),
+            post("leak", 760, "举报化工厂偷排污水，村里多人中毒住院，请环保局介入调查"),
         ],
     )
 
 
 def add_a_desks_work():
     windvane("ack", exported("alerts")[0]["id"])
+    windvane("dismiss", exported("review")[0]["id"])
+    largest, *_, one, other = (event["id"] for event in exported("events"))
+    with Store("windvane.db") as store:
+        client = client_of(Desk(store))
+        [latest] = client.get("/api/posts?limit=1").json()["items"]
+        for call, body in {
+            f"events/{largest}/rename": {"title": "值班员起的名字"},
+            f"events/{one}/merge": {"into": other},
+            f"posts/{latest['key']}/sentiment": {"sentiment": "negative"},
+        }.items():
+            client.post(f"/api/{call}", json=body).raise_for_status()
 
 
 def main(version):

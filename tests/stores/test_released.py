@@ -34,5 +34,6 @@ def test_a_released_store_opens_whole(version, monkeypatch):
             for field in then.keys() - WORDED_WHEN_READ.get(kind, set()):
                 assert holds(now[field], then[field]), (kind, field)
 
-    report = windvane("run", write_lines("more.jsonl", posts() + chatter(400, 1100, 8))).stdout
-    assert f"50 stored, {len(exports['posts'])} repeats" in report
+    more, known = posts() + chatter(400, 1100, 8), len(exports["posts"])
+    report = windvane("run", write_lines("more.jsonl", more)).stdout
+    assert f"{len(more) - known} stored, {known} repeats" in report
