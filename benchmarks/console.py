@@ -220,8 +220,8 @@ def _stores(stack, folder, options):
 def main():
     parts = {part.__name__: part for part in (pages, search, ingest, fuzz)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=["pages", "search"], help=", ".join(parts))
-    parser.add_argument("--posts", type=int, default=100_000, help="In the large store.")
+    parser.add_argument("parts", nargs="*", default=[*parts], help=", ".join(parts))
+    parser.add_argument("--posts", type=int, default=1_000_000, help="In the large store.")
     parser.add_argument("--file", default=path(FILE), help="The small store's posts.")
     parser.add_argument("--folder", type=Path, help="Keep the SQLite stores here, for next time.")
     parser.add_argument("--postgres", action="store_true", help="Start a server, and use that.")

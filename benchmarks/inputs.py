@@ -132,7 +132,7 @@ def apart(function, *arguments):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rows", type=int, default=30_000)
+    parser.add_argument("--rows", type=int, default=20_000)
     parser.add_argument("--only", choices=FORMATS, nargs="+", default=list(FORMATS))
     options, lines = parser.parse_args(), []
     with TemporaryDirectory() as folder:

@@ -42,7 +42,7 @@ def repeated(file, wanted):
 
 def print_scores(title, truth, guessed):
     names = sorted(set(truth))
-    *scores, counts = precision_recall_fscore_support(truth, guessed, labels=names)
+    *scores, counts = precision_recall_fscore_support(truth, guessed, labels=names, average=None)
     lines = [*zip(names, counts, *scores, strict=True)]
     lines.append(("macro average", len(truth), *(column.mean() for column in scores)))
     print_table([title, "Posts", "Precision", "Recall", "F1"], lines)

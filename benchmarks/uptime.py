@@ -10,14 +10,17 @@ import heapq
 import json
 import os
 import re
+import sqlite3
 import time
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import ExitStack, closing
 from datetime import UTC, datetime, timedelta
-from itertools import islice
+from itertools import batched, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
 from msgspec.structs import replace
 
 from benchmarks.data import print_table, rows, run_parts
@@ -34,6 +37,8 @@ from stream_app.store.database import Store
 DAYS = int(os.environ.get("UPTIME_DAYS", 90))
 START = datetime(2024, 1, 1, tzinfo=UTC)
 COMMIT = 500
+COMPARED = 2, 10
+TIMES = "Track, µs a post", "Jobs", "Both"
 
 
 def enriched():
@@ -66,42 +71,71 @@ def resident_megabytes():
     return int(re.search(r"RssAnon:\s+(\d+)", Path("/proc/self/status").read_text())[1]) >> 10
 
 
-def ninety_days():
-    """The tracker and job runner live throughout. A restart is timed on a second tracker."""
-    with ProcessPoolExecutor(1) as apart:  # the encoder's freed memory would hide growth
-        batch, settings, lines = apart.submit(enriched).result(), Settings(), []
+def commits(batch, skipped=0):
+    """Give the stream, from the start of a tenth, as calls to track."""
     entries = sorted(batch.entries, key=lambda entry: entry.post.created_at)
     counts = Counter(word for entry in entries for word in entry.post.words.split())
     common = {word for word, _ in counts.most_common(300)}
     copies = [copy_for(day, entries, common) for day in range(DAYS + 2)]
     stream = heapq.merge(*copies, key=lambda entry: entry.post.created_at)
-    commits = DAYS * len(entries) // 10 // COMMIT
+    for part in islice(batched(stream, COMMIT, strict=False), skipped, None):
+        yield [replace(batch, entries=part)]
 
-    def next_batch(size):
-        return [replace(batch, entries=tuple(islice(stream, size)))]
 
-    with TemporaryDirectory() as folder, Store(f"{folder}/uptime.db") as store:
-        tracker, jobs = Tracker(store, settings), JobRunner(store, settings)
+class Monitor:
+    """A tracker and a job runner, with the processor time that each has spent."""
+
+    def __init__(self, store):
+        self.tracker, self._jobs = Tracker(store, Settings()), JobRunner(store, Settings())
+        self._spent, self._posts = np.zeros(2), 0
+
+    def take(self, batches):
+        start = time.process_time()
+        self.tracker.track(batches)
+        middle = time.process_time()
+        while self._jobs.step():
+            pass
+        self._spent += middle - start, time.process_time() - middle
+        self._posts += len(batches[0].entries)
+
+    def microseconds(self):
+        """Give track's, the jobs' and their sum, for each post since the last call."""
+        each, self._spent, self._posts = self._spent * 1e6 / self._posts, np.zeros(2), 0
+        return [round(value) for value in (*each, each.sum())]
+
+
+def ninety_days():
+    """The machine's speed drifts, so two of the tenths are then replayed turn and turn about."""
+    with ProcessPoolExecutor(1) as apart:  # the encoder's freed memory would hide growth
+        batch, lines = apart.submit(enriched).result(), []
+    length, stream = DAYS * len(batch.entries) // 10 // COMMIT, commits(batch)
+    with TemporaryDirectory() as folder, ExitStack() as stack:
+        file = Path(folder, "uptime.db")
+        monitor = Monitor(stack.enter_context(Store(str(file))))
         for tenth in range(1, 11):
-            tracking = working = 0.0
-            for _ in range(commits):
-                batches, start = next_batch(COMMIT), time.process_time()
-                tracker.track(batches)
-                tracking += (middle := time.process_time()) - start
-                while jobs.step():
-                    pass
-                working += time.process_time() - middle
-            memory, start = resident_megabytes(), time.process_time()
-            with Store(f"{folder}/uptime.db") as again:
-                Tracker(again, settings).track(next_batch(1))
-            restart, posts = time.process_time() - start, commits * COMMIT
-            tracker.forget()
-            disk = sum(file.stat().st_size for file in Path(folder).iterdir()) // (tenth * posts)
-            each = [round(seconds / posts * 1e6) for seconds in (tracking, working)]
-            lines.append((f"{tenth * posts:,}", *each, memory, f"{restart:.2f}", f"{disk:,}"))
+            if tenth in COMPARED:
+                with closing(sqlite3.connect(file)) as source:
+                    source.execute("VACUUM INTO ?", [f"{folder}/{tenth}.db"])
+            for batches in islice(stream, length - 1):
+                monitor.take(batches)
+            memory, [last], start = resident_megabytes(), next(stream), time.process_time()
+            with Store(str(file)) as again:
+                Tracker(again, Settings()).track([replace(last, entries=last.entries[:1])])
+            restart, posts = time.process_time() - start, tenth * length * COMMIT
+            monitor.tracker.forget()
+            monitor.take([last])
+            disk = sum(part.stat().st_size for part in file.parent.glob("uptime.*")) // posts
+            lines.append((f"{posts:,}", *monitor.microseconds(), memory, f"{restart:.2f}", disk))
             print(*lines[-1], flush=True)
-    headings = "Posts", "Track, µs a post", "Jobs, µs a post", "MB", "Restart, s", "Bytes a post"
-    print_table(headings, lines)
+        print_table(("Posts", *TIMES, "MB", "Restart, s", "Bytes a post"), lines)
+
+        monitors = [Monitor(stack.enter_context(Store(f"{folder}/{n}.db"))) for n in COMPARED]
+        streams = [islice(commits(batch, (n - 1) * length), length) for n in COMPARED]
+        for turn in zip(*streams, strict=True):
+            for monitor, batches in zip(monitors, turn, strict=True):
+                monitor.take(batches)
+        lines = [(n, *each.microseconds()) for n, each in zip(COMPARED, monitors, strict=True)]
+        print_table(("Tenth, side by side", *TIMES), lines)
 
 
 def floods():
