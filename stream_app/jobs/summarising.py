@@ -167,11 +167,11 @@ class Summariser:
                 key: f"{titles.get(key, '')} · {why}" for key, why in alert.latest.reason.items()
             }
             return replace(subject, before=None, trend=None, notice=notice)
-        firsts = [first for first, _ in self._histories({*roots}).values()]
+        first = self._findings.first_seen(self._posts.families(roots), self._job.end)
         subject = replace(
             subject,
             event_id=event_name(self._watch, roots[0]),
-            first_seen=self._calendar.local(min(firsts)) if firsts else None,
+            first_seen=None if first is None else self._calendar.local(first),
         )
         if now.posts:
             title, keywords = self._title(roots[0], evidence)
@@ -260,13 +260,14 @@ class Summariser:
 
     def _histories(self, events: set[int]) -> dict[int, tuple[int, Counter[int]]]:
         """Give each event's first post's time, and its posts by hour."""
-        first: dict[int, int] = {}
-        hours: dict[int, Counter[int]] = defaultdict(Counter)
+        families: dict[int, list[int]] = defaultdict(list)
         for member, event in self._posts.families(events).items():
-            for row in self._findings.hours("event", member, Period(0, self._job.end)):
-                first[event] = min(first.get(event, row.first), row.first)
-                hours[event][row.hour] += row.posts
-        return {event: (first[event], hours[event]) for event in first}
+            families[event].append(member)
+        return {
+            event: (first, self._findings.history(family, self._job.end))
+            for event, family in families.items()
+            if (first := self._findings.first_seen(family, self._job.end)) is not None
+        }
 
     def _event_trend(self, event: int) -> str | None:
         now, before = self._tally.now.events, self._tally.before.events

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
+from functools import lru_cache
 
 from msgspec.structs import asdict
 
@@ -27,14 +28,16 @@ class Chronicle:
 
     def __init__(self, stored: Readings, watch: str, calendar: Calendar) -> None:
         self._stored, self._watch, self._calendar = stored, watch, calendar
+        self._family = lru_cache(256)(stored.family)
+        self._news = lru_cache(256)(lambda root: stored.news(self._family(root)))
 
     def voices(self, root: int) -> dict[str, int]:
-        counts = self._stored.voices(self._stored.family(root))
+        counts = self._stored.voices(self._family(root))
         return dict(zip(("own", "news", "promotion", "copy"), counts, strict=True))
 
     def claimed(self, root: int) -> int:
         """Count the figures that an event's posts have stated."""
-        return self._stored.claimed(self._stored.family(root))
+        return self._stored.claimed(self._family(root))
 
     def developments(
         self,
@@ -44,7 +47,7 @@ class Chronicle:
         repeats: bool = False,
     ) -> list[Development]:
         """Give those that a period's posts carry, by their first posts' times."""
-        news = self._stored.news(self._stored.family(root))
+        news = self._news(root)
         known = _repeated(news)
         news = [each for each in news if repeats or each.id not in known]
         named = [each.id for each in news]
@@ -68,8 +71,8 @@ class Chronicle:
 
     def figures(self, root: int, period: Period = ALWAYS) -> list[Toll]:
         """Give the figures as they stood at a period's end, with the conflicts in its posts."""
-        family = self._stored.family(root)
-        if not (histories := self._histories(family, period.end)):
+        family = self._family(root)
+        if not (histories := self._histories(root, period.end)):
             return []
         claims: dict[_Key, dict[int, _Claims]] = defaultdict(lambda: defaultdict(list))
         for claim, likes in self._stored.claims(family, period.end):
@@ -77,14 +80,14 @@ class Chronicle:
         order = sorted(histories, key=lambda key: (key[1], [*Kind].index(key[0])))
         return [self._toll(histories[key], claims[key], period.start) for key in order]
 
-    def _histories(self, family: Sequence[int], until: int) -> dict[_Key, list[_Step]]:
+    def _histories(self, root: int, until: int) -> dict[_Key, list[_Step]]:
         """Follow each figure in the first of the family that has it, as track does at a merge."""
         steps: dict[int, dict[_Key, list[_Step]]] = defaultdict(lambda: defaultdict(list))
-        for news in self._stored.news(family):
+        for news in self._news(root):
             for count in news.finding.figures if news.at < until else ():
                 steps[news.event][count.kind, group_key(count.group)].append((news, count))
         histories: dict[_Key, list[_Step]] = {}
-        for event in family:
+        for event in self._family(root):
             for key, own in steps.get(event, {}).items():
                 later = histories.setdefault(key, own)
                 # An event that took over another's figure goes on from there.

@@ -1,6 +1,6 @@
 """A watch's posts and events as they stood at a job's cut-off."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Select, and_, bindparam, case, func, select
@@ -61,6 +61,7 @@ class AsOf:
 
     def __init__(self, connection: Connection, watch: int, cutoff: int) -> None:
         self._connection, self._values = connection, {"w": watch, "cutoff": cutoff}
+        self._families: dict[int, list[int]] = {}
 
     def members(self, period: Period) -> Iterator[Sequence[StoredRow]]:
         """Give a period's posts in time order, in chunks: keys, memberships and any labels."""
@@ -108,8 +109,12 @@ class AsOf:
 
     def families(self, roots: Collection[int]) -> dict[int, int]:
         """Map these events, and all that had merged into them, to their roots."""
-        kin = [row.id for row in matching(self._connection, _KIN, [*roots], self._values)]
-        return {event: root for event, root in self.roots(kin).items() if root in roots}
+        taken: dict[int, list[int]] = {}
+        unknown = [root for root in roots if root not in self._families]
+        for event, into in matching(self._connection, _KIN, unknown, self._values):
+            taken.setdefault(into, []).append(event)
+        self._families |= {root: family_of(root, taken) for root in unknown}
+        return {event: root for root in roots for event in self._families[root]}
 
     def _chunks(
         self, query: Select[*tuple[Any, ...]], period: Period
@@ -120,6 +125,15 @@ class AsOf:
             if len(rows) < _CHUNK:
                 return
             bounds["low"] = rows[-1].key
+
+
+def family_of(root: int, taken: Mapping[int, Sequence[int]]) -> list[int]:
+    """Give an event and all that it has `taken` in, each before those that it took in."""
+    family, waiting = [], [root]
+    while waiting:
+        family.append(event := waiting.pop())
+        waiting += reversed(taken.get(event, ()))
+    return family
 
 
 def _bounds(period: Period) -> dict[str, Any]:
@@ -168,6 +182,9 @@ _MERGED = select(events.c.id, events.c.merged_into).where(
     _ASKED, events.c.merged_into.is_not(None), events.c.ended <= bindparam("cutoff")
 )
 _FAMILY = events.alias()
-_KIN = select(_FAMILY.c.id).where(
-    _FAMILY.c.watch == _WATCH, _FAMILY.c.root.in_(select(events.c.root).where(_ASKED))
+_KIN = select(_FAMILY.c.id, _FAMILY.c.merged_into).where(
+    _FAMILY.c.watch == _WATCH,
+    _FAMILY.c.root.in_(select(events.c.root).where(_ASKED)),
+    _FAMILY.c.merged_into.is_not(None),
+    _FAMILY.c.ended <= bindparam("cutoff"),
 )

@@ -1,12 +1,23 @@
 """What window jobs have found: fits, topics, labels, hourly sums, summaries and forecasts."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import BigInteger, Connection, and_, bindparam, delete, func, select
+from sqlalchemy import (
+    BigInteger,
+    Connection,
+    Select,
+    and_,
+    bindparam,
+    delete,
+    func,
+    literal_column,
+    select,
+)
 
 from stream_app.pipeline.windows import Job, Period
-from stream_app.store.bulk import StoredRow, parameter, upsert
+from stream_app.store.bulk import VALUES, StoredRow, matching, parameter, summed, upsert
 from stream_app.store.schema import (
     MEASURES,
     fits,
@@ -113,9 +124,23 @@ class Findings:
         """Give each subject's `kind`, `subject`, `first`, `last` and measures over a period."""
         return list(self._execute(_TOTALS, **period._asdict()))
 
-    def hours(self, kind: str, subject: object, period: Period) -> list[StoredRow]:
-        """Give one subject's rows of `subject_hours`."""
-        return list(self._execute(_HOURS, kind=kind, subject=str(subject), **period._asdict()))
+    def history(self, events: Collection[int], end: int) -> Counter[int]:
+        """Count the posts of these events together, in each hour before `end`."""
+        hours = Counter[int]()
+        for hour, posts in self._of_events(_HISTORY, events, end):
+            hours[hour] += posts
+        return hours
+
+    def first_seen(self, events: Collection[int], end: int) -> int | None:
+        """Give the time of these events' first post, if they have any before `end`."""
+        firsts = (first for (first,) in self._of_events(_FIRST, events, end))
+        return min((first for first in firsts if first is not None), default=None)
+
+    def _of_events(
+        self, query: Select[*tuple[Any, ...]], events: Collection[int], end: int
+    ) -> Iterator[StoredRow]:
+        values = {"w": self._watch, "end": end}
+        return matching(self._connection, query, [*map(str, events)], values)
 
     def counts(self, kind: str, subject: object, period: Period) -> list[StoredRow]:
         """Give one subject's hours in order, each with the `MEASURES` that count posts."""
@@ -186,6 +211,15 @@ _HOURS = select(subject_hours).where(
     subject_hours.c.hour.between(_START, _END - 1),
 )
 _COUNTS = _HOURS.with_only_columns(*subject_hours.c["hour", *MEASURES[:5]]).order_by("hour")
+_OF_EVENTS = (
+    subject_hours.c.watch == _W,
+    subject_hours.c.kind == "event",
+    subject_hours.c.subject.in_(VALUES),
+    subject_hours.c.hour + 0 < _END,  # the sum keeps the planner off the index of hours
+)
+_HOUR = (subject_hours.c.hour + literal_column("0")).label("at")
+_HISTORY = select(_HOUR, summed(subject_hours.c.posts)).where(*_OF_EVENTS).group_by(_HOUR)
+_FIRST = select(func.min(subject_hours.c.first)).where(*_OF_EVENTS)
 _POSTS = (
     select(_PERIOD_ROWS.c.subject, func.sum(_PERIOD_ROWS.c.posts).cast(BigInteger))
     .where(_PERIOD_ROWS.c.kind == _KIND)

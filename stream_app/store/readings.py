@@ -11,6 +11,7 @@ from models.events.tolls import Rank, Report
 from stream_app.pipeline.windows import ALWAYS, Period
 from stream_app.reading.dossier import A_POST, Dossier, News
 from stream_app.reading.records import Finding
+from stream_app.store.as_of import family_of
 from stream_app.store.bulk import VALUES, StoredRow, matching, parameter, upsert
 from stream_app.store.schema import (
     HAS_TEXT,
@@ -107,13 +108,9 @@ class Readings:
     def family(self, root: int) -> list[int]:
         """Give an event and all that had merged into it, each before those that it took in."""
         children: dict[int, list[int]] = {}
-        for event, into in self._connection.execute(_MERGES, self._values | {"root": root}):
+        for event, into in self._connection.execute(_MERGES, self._values | {"root": root}).all():
             children.setdefault(into, []).append(event)
-        family, waiting = [], [root]
-        while waiting:
-            family.append(event := waiting.pop())
-            waiting += reversed(children.get(event, ()))
-        return family
+        return family_of(root, children)
 
     def news(self, family: Collection[int]) -> list[News]:
         """Give the developments of these events, in the order in which they were recognised."""
