@@ -16,11 +16,11 @@ from benchmarks.grown_store import grow
 from stream_app.store.database import Store
 
 SIZES = 100, 10_000, 1_000_000
+LIMIT = 120
 EXPORTS = "events developments figures topics summaries alerts series forecasts regions map review"
 ON_A_STORE = (
     *(f"export {kind}" for kind in EXPORTS.split()),
     "export posts",
-    "export posts --format csv",
     "report",
     "compare --regions 湖北",
     "compare --at {middle} --hours 24",
@@ -38,8 +38,8 @@ def write(file, posts):
 
 
 def cell(*arguments):
-    seconds, megabytes = measured(*arguments)
-    return f"{seconds:.1f} ({megabytes:.0f})"
+    seconds, megabytes = measured(*arguments, limit=LIMIT)
+    return f"{f'over {LIMIT}' if seconds >= LIMIT else f'{seconds:.1f}'} ({megabytes:.0f})"
 
 
 def prepare(folder):
@@ -52,6 +52,7 @@ def prepare(folder):
         cells.append("" if store.exists() else cell("run", file, "--db", store))
     if not (large := folder / f"{SIZES[2]}.db").exists():
         shutil.copy(store, large)
+        shutil.copy(f"{store}.key", f"{large}.key")
         with Store(str(large)) as grown:
             grow(grown, SIZES[2])
         windvane("run", folder / f"{SIZES[0]}.jsonl", "--db", large)  # it indexes the new past

@@ -17,9 +17,10 @@ TUNED_BEFORE = "2023-05-28"
 
 # A child's peak memory starts from its parent's, so a small process stands between.
 _LAUNCHER = """
-import resource, subprocess, sys, time
+import contextlib, resource, subprocess, sys, time
 start = time.perf_counter()
-subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+with contextlib.suppress(subprocess.TimeoutExpired):
+    subprocess.run(sys.argv[2:], stdout=subprocess.DEVNULL, check=True, timeout=float(sys.argv[1]))
 print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)
 """
 
@@ -40,9 +41,9 @@ def windvane(*arguments, **environment):
     return done.stdout.decode()
 
 
-def measured(*arguments, **environment):
-    """Run a command, and give its seconds from start-up to exit and its peak megabytes."""
-    command = [sys.executable, "-c", _LAUNCHER, WINDVANE, *map(str, arguments)]
+def measured(*arguments, limit=3600, **environment):
+    """Run a command for up to `limit` seconds, and give its seconds and peak megabytes."""
+    command = [sys.executable, "-c", _LAUNCHER, str(limit), WINDVANE, *map(str, arguments)]
     done = subprocess.run(command, env=os.environ | environment, capture_output=True, text=True)
     assert not done.returncode, done.stderr
     return tuple(map(float, done.stdout.split()))

@@ -5,6 +5,7 @@ import sqlite3
 from sqlalchemy import func, insert, select, text
 
 from stream_app.pipeline.windows import DAY
+from stream_app.reading.dossier import A_POST
 from stream_app.store.schema import metadata, posts, watches
 
 # Each table that grows with the posts: its columns of times, of sequence numbers, and of keys.
@@ -20,8 +21,8 @@ _GROWING = {
     "summaries": ("start end", "", ""),
     "forecasts": ("made_at start end", "", ""),
     "alerts": ("fired_at resolved_at", "", ""),
-    "developments": ("at", "id event found first", ""),
-    "echoes": ("at", "development sequence", ""),
+    "developments": ("at", "event found first", ""),
+    "echoes": ("at", "sequence", ""),
     "claims": ("at", "event sequence", ""),
     "review_items": ("listed_at", "id", ""),
     "review_posts": ("added_at", "item", "post"),
@@ -32,6 +33,8 @@ _OTHERS = {
     "events.ended": "coalesce(ended, :size) + :offset",
     "subject_hours.subject": """CASE WHEN kind IN ('event', 'ktf-btm', 'dmmot', 'focus')
         THEN CAST(CAST(subject AS BIGINT) + :offset AS TEXT) ELSE subject END""",
+    "developments.id": f"id + :offset * {A_POST}",
+    "echoes.development": f"development + :offset * {A_POST}",
     "alerts.id": "id || '-' || :offset",
     "alerts.resolved_at": "coalesce(resolved_at, fired_at) - :shift",
 }

@@ -89,6 +89,8 @@ def _by_centrality(
     members: Sequence[Member], vocabularies: Sequence[dict[str, float]], bodies: Sequence[str]
 ) -> list[int]:
     """Order the posts by mean similarity to the rest, which is the paper's second rule."""
+    if len(members) == 1:  # as most events are
+        return [0]
     weights = _word_weights(vocabularies)
     scores = np.array([sum(map(weights.__getitem__, v)) / sqrt(len(v) or 1) for v in vocabularies])
     scores /= max(scores.max(), 1e-9)
