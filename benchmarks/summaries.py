@@ -23,7 +23,7 @@ STREAMS = {"bangkok_2023": 3, "covid_2020": 1}
 
 VARIANTS = {
     "Without jobs": "JobRunner.step = JobRunner.waiting = lambda _: 0",
-    "Without forecasts": "runner.forecast = lambda *_: lambda _: None",
+    "Without forecasts": "runner.forecast = lambda *_: []",
     "Whole": "",
 }
 CLOCKS, METERS = ("processor", "wall"), ("jobs", "forecast", "fits", "simple")
