@@ -23,12 +23,17 @@ REAL_BROKER = os.environ.get("WINDVANE_TEST_BROKER")
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
-for variable in [name for name in os.environ if name.startswith("WINDVANE_")]:
-    del os.environ[variable]
 
 
 def pytest_addoption(parser):
     parser.addoption("--faults", type=int, default=0, help="Random faults after one of each kind.")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _without_the_users_settings():
+    """Not on import, or xdist's workers would never see the two variables above."""
+    for variable in [name for name in os.environ if name.startswith("WINDVANE_")]:
+        del os.environ[variable]
 
 
 @pytest.fixture(autouse=True)

@@ -181,10 +181,13 @@ _ASKED = and_(events.c.watch == _WATCH, events.c.id.in_(VALUES))
 _MERGED = select(events.c.id, events.c.merged_into).where(
     _ASKED, events.c.merged_into.is_not(None), events.c.ended <= bindparam("cutoff")
 )
-_FAMILY = events.alias()
-_KIN = select(_FAMILY.c.id, _FAMILY.c.merged_into).where(
-    _FAMILY.c.watch == _WATCH,
-    _FAMILY.c.root.in_(select(events.c.root).where(_ASKED)),
-    _FAMILY.c.merged_into.is_not(None),
-    _FAMILY.c.ended <= bindparam("cutoff"),
+_FAMILY, _TAKEN = events.alias(), events.alias()
+_ROOTED = select(_FAMILY.c.id).where(
+    _FAMILY.c.watch == _WATCH, _FAMILY.c.root.in_(select(events.c.root).where(_ASKED))
+)
+_KIN = select(_TAKEN.c.id, _TAKEN.c.merged_into).where(
+    _TAKEN.c.watch == _WATCH,
+    _TAKEN.c.id.in_(_ROOTED),  # asked for by root, SQLite would walk the whole watch
+    _TAKEN.c.merged_into.is_not(None),
+    _TAKEN.c.ended <= bindparam("cutoff"),
 )
